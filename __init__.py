@@ -1,0 +1,1 @@
+"""Learns to play NES games from recorded play."""

@@ -1,0 +1,3 @@
+from padmimic.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The NES games written for this project."""

@@ -1,0 +1,1 @@
+"""The built-in NES: batched, headless, drawn only on request."""

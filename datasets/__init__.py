@@ -1,0 +1,1 @@
+"""Recorded play: episodes, their HDF5 files, and movies."""

@@ -1,0 +1,27 @@
+"""A profile for each game. Nothing outside this package knows a game's addresses."""
+
+from padmimic.errors import PadmimicError
+from padmimic.games.contra.profile import Contra
+from padmimic.games.outpost.profile import Outpost
+from padmimic.interfaces import Game
+
+PROFILES = {profile.name: profile for profile in (Contra(), Outpost())}
+
+
+def game_named(name: str) -> Game:
+    if name not in PROFILES:
+        raise PadmimicError(f"There is no profile named {name!r}. The profiles are: {', '.join(PROFILES)}.")
+    return PROFILES[name]
+
+
+def identify(rom_md5: str, profile: str | None = None) -> Game:
+    """The profile that the user named, or else the one that knows this ROM."""
+    if profile is not None:
+        return game_named(profile)
+    for game in PROFILES.values():
+        if game.knows(rom_md5):
+            return game
+    raise PadmimicError(
+        f"No profile knows this ROM (MD5 {rom_md5}, without the header). padmimic knows Contra (US) and outpost. "
+        "For a hack of Contra, or for Probotector, add --profile contra. The Japanese Contra is another game."
+    )

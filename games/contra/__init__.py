@@ -1,0 +1,1 @@
+"""Contra (NES, US)."""

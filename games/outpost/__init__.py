@@ -1,0 +1,1 @@
+"""outpost, the run-and-gun cartridge that comes with padmimic."""

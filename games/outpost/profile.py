@@ -1,0 +1,5 @@
+class Outpost:
+    name = "outpost"
+
+    def knows(self, rom_md5: str) -> bool:
+        return False

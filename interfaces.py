@@ -1,0 +1,114 @@
+"""The three seams of padmimic: a game's profile, a policy and an emulator."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ram = NDArray[np.uint8]  # (games, RAM_SIZE)
+Buttons = NDArray[np.uint16]  # bit i is BUTTON_NAMES[i]
+Flags = NDArray[np.bool_]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+RAM_SIZE = 2048
+FRAMES_PER_SECOND = 60
+BUTTON_NAMES = ("A", "B", "select", "start", "up", "down", "left", "right")
+A, B, SELECT, START, UP, DOWN, LEFT, RIGHT = (1 << bit for bit in range(8))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the columns of one kind of features mean."""
+
+    names: tuple[str, ...]
+    addresses: tuple[int, ...]  # the RAM bytes that they are made from
+    categories: Mapping[str, int] = field(default_factory=dict)  # columns that hold a code, with the count of codes
+    version: int = 1
+
+
+class Game(Protocol):
+    """Pure functions of a batch of RAM, with one result for each row. Players count from 0.
+
+    `earlier` is the RAM at the last decision, or the same as `ram` at an episode's start.
+    """
+
+    name: str
+    stage_count: int
+    ram_groups: Mapping[str, Sequence[int]]  # the useful bytes, grouped by what they describe
+
+    def started(self, ram: Ram) -> Flags:
+        """A real game is under way, from its first frame to its ending: no title, attract demo or game over."""
+
+    def in_play(self, ram: Ram, player: int = 0) -> Flags:
+        """The player is in control: no title, attract demo, pause, death or lag."""
+
+    def dying(self, ram: Ram, player: int = 0) -> Flags:
+        """True for some dozens of frames in a row at each death."""
+
+    def stage(self, ram: Ram) -> Ints:
+        """The stage from 0. It reaches `stage_count` at the ending, and counts on if the game loops."""
+
+    def progress(self, ram: Ram, player: int = 0) -> Floats:
+        """How far through its stage the player is, from 0 to 1."""
+
+    def damage(self, earlier: Ram, ram: Ram) -> Ints:
+        """Hit points taken from the targets that bar the way, which is progress where the view stands still."""
+
+    def menu_buttons(self, ram: Ram) -> Buttons:
+        """This frame's buttons on the way from power-on or game over into a new game, while not `started`."""
+
+    def start_writes(self, stage: int | None, lives: int | None) -> dict[int, int]:
+        """Bytes to write, on the first frame that is `started`, to begin at `stage` (from 0) with `lives` in all."""
+
+    def holds_fire(self, ram: Ram, player: int = 0) -> Flags:
+        """The weapon fires best with B held, and not tapped."""
+
+    def inputs(self, kind: str) -> Inputs:
+        """Describe the features of one kind: `ram`, `compact` or `full`."""
+
+    def features(self, kind: str, earlier: Ram, ram: Ram, player: int = 0) -> Floats:
+        """(games, columns) features, relative to the player."""
+
+    def reward(self, earlier: Ram, ram: Ram, player: int = 0) -> Floats:
+        """What practice gains from the frames between two decisions."""
+
+    def vary_start(self, ram: Ram, random: np.random.Generator) -> None:
+        """Change rows of play in place, so that practice from them meets more than one future."""
+
+
+class Policy(Protocol):
+    """Plays a batch of games. Row i is the same game from one `reset` to the next."""
+
+    def reset(self, seeds: Ints) -> None:
+        """Forget the past, and get ready for one game per seed."""
+
+    def act(self, ram: Ram) -> Buttons:
+        """Buttons for the next frame, shape (games,), or for each of the next few, shape (games, frames).
+
+        The next call comes when those frames have run.
+        """
+
+
+class Emulator(Protocol):
+    """Runs a batch of games of one ROM, and only when told to."""
+
+    name: str
+    capacity: int  # the most games at once
+
+    def power_on(self, waits: Ints) -> None:
+        """Start one game per entry from power-on, and run it for that many frames with no button held."""
+
+    def step(self, buttons: Buttons, active: Flags) -> None:
+        """Run the active games through `buttons`, shape (games, frames, 2 pads)."""
+
+    def read(self) -> Ram:
+        """A fresh copy of each game's RAM, before its next frame."""
+
+    def write(self, index: int, values: Mapping[int, int]) -> None:
+        """Set bytes of one game's RAM, by address."""
+
+    def jammed(self) -> Flags:
+        """The games whose processor is known to have stopped for good."""

@@ -1,0 +1,1 @@
+"""Policies, their file, and the ways to make and judge them."""
