@@ -15,7 +15,7 @@ from numba.core import event
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-routine = njit(no_cpython_wrapper=True, **_OPTIONS)
+routine = njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
 # Widens a byte to a signed number. Numba's own `int` leaves it unsigned, so differences would wrap.
 whole: Any = np.int64
 

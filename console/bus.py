@@ -3,30 +3,13 @@
 `rom` is the program, then a mark for each of its bytes (see idle.py), then the tiles.
 """
 
-from typing import Any
-
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
 from padmimic.compiling import inlined, routine, whole
+from padmimic.console.hints import likely, never_inline
 from padmimic.console.mappers import write_mapper
 from padmimic.console.state import Bytes, Nes
 from padmimic.console.video import read_register, write_register
 
 SPRITE_COPY_CYCLES = 513
-
-
-@intrinsic
-def likely(typing_context: Any, condition: Any) -> Any:
-    """Tell the compiler to keep the other path out of the way of this one."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bit = ir.IntType(1)
-        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
-        return builder.call(expect, [arguments[0], bit(1)])
-
-    return types.boolean(types.boolean), generate
 
 
 @inlined
@@ -55,11 +38,13 @@ def write(nes: Nes, rom: Bytes, address: int, value: int, clock: int) -> int:
 
 @routine
 def read_word(nes: Nes, rom: Bytes, low: int, high: int) -> int:
+    never_inline()
     return read(nes, rom, low) | read(nes, rom, high) << 8
 
 
 @routine
 def _read_device(nes: Nes, rom: Bytes, address: int) -> int:
+    never_inline()
     if address < 0x4000:
         return read_register(nes, rom, address & 7)
     if address >= 0x6000:
@@ -74,6 +59,7 @@ def _read_device(nes: Nes, rom: Bytes, address: int) -> int:
 
 @routine
 def _write_device(nes: Nes, rom: Bytes, address: int, value: int, clock: int) -> int:
+    never_inline()
     if address < 0x4000:
         write_register(nes, address & 7, value, clock)
     elif address >= 0x8000:

@@ -7,7 +7,8 @@ from numba.extending import intrinsic
 
 from padmimic.compiling import inlined, routine, whole
 from padmimic.console import opcodes
-from padmimic.console.bus import likely, program_offset, read, read_word, write
+from padmimic.console.bus import program_offset, read, read_word, write
+from padmimic.console.hints import likely, never_inline
 from padmimic.console.state import Bytes, Nes
 
 Op: Any = opcodes.Op
@@ -204,12 +205,16 @@ def _dispatch(typing_context: Any, opcode: Any, nes: Any, rom: Any, registers: A
             builder.branch(done)
 
         outcomes: list[tuple[Any, Any]] = []
-        unofficial, done = builder.append_basic_block(), builder.append_basic_block()
-        switch = builder.switch(arguments[0], unofficial)
+        impossible, unofficial, done = (builder.append_basic_block() for _ in range(3))
+        switch = builder.switch(arguments[0], impossible)
+        builder.position_at_end(impossible)
+        builder.unreachable()
         for number, row in opcodes.OPCODES.items():
             builder.position_at_end(builder.append_basic_block())
             switch.add_case(number, builder.block)
             call(_execute, row)
+        for number in set(range(256)) - set(opcodes.OPCODES):  # a full table needs no range check
+            switch.add_case(number, unofficial)
         builder.position_at_end(unofficial)
         call(_jam, ())
         builder.position_at_end(done)
@@ -224,6 +229,7 @@ def _dispatch(typing_context: Any, opcode: Any, nes: Any, rom: Any, registers: A
 @routine
 def run_cpu(nes: Nes, rom: Bytes) -> None:
     """Run whole instructions until the clock reaches `nes.until`."""
+    never_inline()
     carry, result = _unpack_flags(nes.flags)
     registers = nes.a, nes.x, nes.y, nes.pc, carry, result, nes.clock
     while likely(registers[6] < nes.until):
