@@ -29,7 +29,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def _source_digest(folder: Path) -> str:
-    sources = sorted([*folder.glob("*.py"), *(folder.parent.glob("*.py") if folder.parent.name == "games" else ())])
+    """Of a folder's source; for a game's folder, with the code that the games share."""
+    sources = sorted({*folder.glob("*.py"), *folder.parent.glob("run_and_gun/*.py")})
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
 
 

@@ -24,6 +24,7 @@ class Inputs:
     """What the columns of one kind of features mean."""
 
     names: tuple[str, ...]
+    scales: tuple[float, ...]  # each column's usual size, which a network divides it by
     addresses: tuple[int, ...]  # the RAM bytes that they are made from
     categories: Mapping[str, int] = field(default_factory=dict)  # columns that hold a code, with the count of codes
     version: int = 1

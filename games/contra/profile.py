@@ -1,31 +1,97 @@
 """Contra's phases, progress and rewards."""
 
+from typing import Any
+
 import numpy as np
 
+from padmimic.games.contra import addresses as at
+from padmimic.games.contra.enemies import HIT_POINTS_AT, IS_TARGET
+from padmimic.games.run_and_gun.profile import RunAndGun
 from padmimic.interfaces import START, Buttons, Flags, Floats, Ints, Ram
 
+ROM_MD5 = "5a5c2f4f1cafb1f55a8dc0d5ad4550e5"
+# The position at each stage's boss, with a little more for the fight. A room of a base counts as one screen.
+LENGTHS = np.array([3264, 1536, 2200, 2304, 5376, 3328, 3840, 2816])
+BEFORE_THE_BOSS_FALLS = 0.99
+WEAPON_WORTH = np.array([0, 0.8, 0.2, 2, 0.4, 0, 0, 0], np.float32)
+RAPID_WORTH = 0.3
+SHARE_OF_STARTS_WITH_A_NEW_WEAPON = 0.3
+START_WEAPONS = (at.RIFLE, at.RIFLE, at.RIFLE, at.RIFLE, at.MACHINE_GUN, at.FIREBALL, at.LASER, at.SPREAD, at.SPREAD)
 
-class Contra:
+
+class Contra(RunAndGun):
     name = "contra"
-    stage_count = 8
+    stage_count = len(LENGTHS)
+    ram_groups = at.GROUPS
 
     def knows(self, rom_md5: str) -> bool:
-        return rom_md5 == "5a5c2f4f1cafb1f55a8dc0d5ad4550e5"
+        return rom_md5 == ROM_MD5
 
     def started(self, ram: Ram) -> Flags:
-        return (ram[:, 0x18] == 6) | (ram[:, 0x18] == 5) & ~np.isin(ram[:, 0x2C], (6, 7, 10)) & ((ram[:, 0x38] & ram[:, 0x39]) == 0)
+        routine = ram[:, at.ROUTINE]
+        someone_left = ram[:, at.OUT_OF_LIVES] & ram[:, at.OUT_OF_LIVES + 1] == 0
+        return (routine == at.ENDING) | (routine == at.IN_GAME) & someone_left
 
     def in_play(self, ram: Ram, player: int = 0) -> Flags:
-        return (ram[:, 0x18] == 5) & (ram[:, 0x2C] == 4) & (ram[:, 0x25] == 0) & (ram[:, 0x90 + player] == 1) & (ram[:, 0x1B] == 0)
+        playing = (ram[:, at.ROUTINE] == at.IN_GAME) & (ram[:, at.PHASE] == at.PLAYING)
+        held_up = ram[:, at.PAUSED] | ram[:, at.LOGIC_RUNNING] | ram[:, at.OUT_OF_LIVES + player]
+        return playing & (held_up == 0) & (ram[:, at.STATE + player] == at.ALIVE)
 
     def dying(self, ram: Ram, player: int = 0) -> Flags:
-        return (ram[:, 0x18] == 5) & (ram[:, 0x90 + player] == 2)
+        return (ram[:, at.ROUTINE] == at.IN_GAME) & (ram[:, at.STATE + player] == at.DYING)
 
     def stage(self, ram: Ram) -> Ints:
-        return ram[:, 0x30].astype(np.int64)
+        stage = ram[:, at.STAGE]  # 9 during the ending, when the count of completions has already risen
+        return ram[:, at.COMPLETIONS].astype(np.int64) * self.stage_count + np.where(stage > 8, 0, stage)
+
+    def position(self, ram: Ram, player: int = 0) -> Ints:
+        screen, scrolled, x, y = ram[:, [at.SCREEN, at.SCROLLED, at.X + player, at.Y + player]].astype(np.int64).T
+        climbed = 240 * screen + scrolled + 240 - y - 256 * ram[:, at.Y_HIGH + player].view(np.int8).astype(np.int64)
+        outdoors = np.where(ram[:, at.VERTICAL], climbed, 256 * screen + scrolled + x)
+        return np.where(ram[:, at.VIEW], 256 * screen + 64 * scrolled, outdoors)
 
     def progress(self, ram: Ram, player: int = 0) -> Floats:
-        return ((ram[:, 0x64] * 256.0 + ram[:, 0x65] + ram[:, 0x334]) / 3250).astype(np.float32)
+        share = np.clip(self.position(ram, player) / LENGTHS[ram[:, at.STAGE] & 7], 0, BEFORE_THE_BOSS_FALLS)
+        # The last stage's numbers linger while the next one loads.
+        return (np.where(ram[:, at.BOSS_DEAD], 1, share) * (ram[:, at.PHASE] >= at.PLAYING)).astype(np.float32)
+
+    def damage(self, earlier: Ram, ram: Ram) -> Ints:
+        types, stage = _slots(earlier, at.ENEMY_TYPE), ram[:, at.STAGE, None] & 7
+        same = (_slots(earlier, at.ENEMY_ROUTINE) > 1) & (types == _slots(ram, at.ENEMY_TYPE))
+        rows, slots = np.nonzero(IS_TARGET[stage, types] & same)
+        addresses = HIT_POINTS_AT[stage[rows, 0], types[rows, slots]] + slots
+        before, now = earlier[rows, addresses], ram[rows, addresses]
+        lost = np.where((now < before) & (before < at.ARMOURED), before - now, 0)
+        return np.bincount(rows, lost, len(ram)).astype(np.int64)
 
     def menu_buttons(self, ram: Ram) -> Buttons:
-        return np.where(ram[:, 0x1A] & 8, START, 0).astype(np.uint16)
+        routine = ram[:, at.ROUTINE]
+        game_over = (routine == at.IN_GAME) & np.isin(ram[:, at.PHASE], (at.CONTINUE_MENU, at.NO_CONTINUES))
+        released = ram[:, at.LAST_PAD] & at.PAD_START == 0
+        return (((routine <= at.LAST_TITLE_ROUTINE) | game_over) & released).astype(np.uint16) * START
+
+    def start_writes(self, stage: int | None, lives: int | None) -> dict[int, int]:
+        return ({} if stage is None else {at.STAGE: stage}) | ({} if lives is None else {at.SPARE_LIVES: lives - 1})
+
+    def holds_fire(self, ram: Ram, player: int = 0) -> Flags:
+        weapon = ram[:, at.WEAPON + player] & 7
+        return (weapon == at.MACHINE_GUN) | (weapon == at.LASER)
+
+    def worth(self, ram: Ram, player: int) -> Floats:
+        weapon = ram[:, at.WEAPON + player]
+        return super().worth(ram, player) + WEAPON_WORTH[weapon & 7] + RAPID_WORTH * (weapon & at.RAPID != 0)
+
+    def vary_start(self, ram: Ram, random: np.random.Generator) -> None:
+        ram[:, at.RANDOM] = random.integers(256, size=len(ram))
+        ram[:, at.SPARE_LIVES] = 2
+        rearmed = random.random(len(ram)) < SHARE_OF_STARTS_WITH_A_NEW_WEAPON
+        ram[rearmed, at.WEAPON] = random.choice(START_WEAPONS, rearmed.sum())
+
+    def read_scenes(self, earlier: Ram, ram: Ram, player: int, scenes: Any) -> None:
+        from padmimic.games.contra.scene import read_scenes
+
+        read_scenes(earlier, ram, player, self.position(ram, player), scenes)
+
+
+def _slots(ram: Ram, base: int) -> Ram:
+    return ram[:, base : base + at.SLOTS]

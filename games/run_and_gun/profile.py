@@ -1,0 +1,98 @@
+"""The part of a profile that is the same for every run-and-gun game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from padmimic.interfaces import Flags, Floats, Inputs, Ints, Ram
+
+# Rewards. Waiting for ever must not cost much less than dying, or a learner hides.
+PER_PIXEL = 0.01
+PER_HIT_POINT = 0.1
+PER_STAGE = 5.0
+PER_DEATH = -2.5
+PER_DECISION = -0.006
+SCENES_AT_ONCE = 2048
+
+
+class RunAndGun(ABC):
+    """Compiled code is imported only when features are asked for, so that recording starts quickly."""
+
+    ram_groups: Mapping[str, Sequence[int]]
+
+    @abstractmethod
+    def read_scenes(self, earlier: Ram, ram: Ram, player: int, scenes: Any) -> None:
+        """Fill one zeroed SCENE record for each row."""
+
+    @abstractmethod
+    def position(self, ram: Ram, player: int = 0) -> Ints:
+        """Pixels from the stage's start."""
+
+    @abstractmethod
+    def progress(self, ram: Ram, player: int = 0) -> Floats: ...
+
+    @abstractmethod
+    def dying(self, ram: Ram, player: int = 0) -> Flags: ...
+
+    @abstractmethod
+    def damage(self, earlier: Ram, ram: Ram) -> Ints: ...
+
+    def worth(self, ram: Ram, player: int) -> Floats:
+        """The reward for all that the player has reached and holds."""
+        return (PER_PIXEL * self.position(ram, player)).astype(np.float32)
+
+    def reward(self, earlier: Ram, ram: Ram, player: int = 0) -> Floats:
+        gain = self.worth(ram, player) - self.worth(earlier, player) + PER_HIT_POINT * self.damage(earlier, ram)
+        gain = np.where(self.progress(ram, player) >= 1, PER_STAGE, gain + PER_DECISION)
+        return np.where(self.dying(ram, player), PER_DEATH, gain).astype(np.float32)
+
+    def inputs(self, kind: str) -> Inputs:
+        return self._inputs[kind]
+
+    def features(self, kind: str, earlier: Ram, ram: Ram, player: int = 0) -> Floats:
+        if kind == "ram":
+            return ram[:, self._columns[kind]].astype(np.float32)
+        from padmimic.games.run_and_gun.columns import FEATURES
+        from padmimic.games.run_and_gun.features import describe
+        from padmimic.games.run_and_gun.scene import SCENE
+
+        earlier, ram = _checked(earlier, ram.shape), _checked(ram, (len(ram), 2048))
+        rows = np.zeros(len(ram), FEATURES)
+        for start in range(0, len(ram), SCENES_AT_ONCE):
+            part = slice(start, start + SCENES_AT_ONCE)
+            scenes = np.zeros(len(rows[part]), SCENE)
+            self.read_scenes(earlier[part], ram[part], player, scenes)
+            describe(scenes, rows[part])
+        full = rows.view(np.float32).reshape(len(ram), FEATURES.itemsize // 4)
+        return full if kind == "full" else full.take(self._columns[kind], axis=1)
+
+    @cached_property
+    def _inputs(self) -> dict[str, Inputs]:
+        from padmimic.games.run_and_gun.columns import COMPACT, FULL
+
+        def described(names: tuple[str, ...]) -> Inputs:
+            codes = {name: FULL[name].codes for name in names if FULL[name].codes}
+            return Inputs(names, tuple(FULL[name].scale for name in names), addresses, codes)
+
+        addresses = tuple(address for group in self.ram_groups.values() for address in group)
+        byte_names = tuple(f"{name} ${address:04X}" for name, group in self.ram_groups.items() for address in group)
+        return {
+            "ram": Inputs(byte_names, (128,) * len(addresses), addresses),
+            "compact": described(COMPACT),
+            "full": described(tuple(FULL)),
+        }
+
+    @cached_property
+    def _columns(self) -> dict[str, Ints]:
+        full, compact = self.inputs("full").names, self.inputs("compact").names
+        return {"ram": np.array(self.inputs("ram").addresses), "compact": np.array([full.index(n) for n in compact])}
+
+
+def _checked(ram: Ram, shape: tuple[int, ...]) -> Ram:
+    """Compiled code checks no bounds, and is compiled anew for each kind of array."""
+    if ram.shape != shape:
+        raise ValueError(f"RAM must have shape {shape}, not {ram.shape}")
+    return np.require(ram, np.uint8, "CW")

@@ -1,0 +1,104 @@
+"""Judging a policy by its play."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from padmimic.interfaces import FRAMES_PER_SECOND, Emulator, Game, Policy
+from padmimic.learner.runs import Rules, Run, play_runs
+
+Progress = Callable[[float, str], None]  # the share done, and what is going on
+
+
+def unseen(share: float, text: str) -> None:
+    """The Progress of a caller that shows none."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    runs: list[Run]
+    rules: Rules
+    seconds: float
+
+    @property
+    def clears(self) -> int:
+        return sum(run.cleared for run in self.runs)
+
+    @property
+    def clear_rate(self) -> float:
+        return self.clears / len(self.runs)
+
+    @property
+    def deathless_clears(self) -> int:
+        return sum(run.cleared and not run.deaths for run in self.runs)
+
+    @property
+    def mean_deaths(self) -> float:
+        return float(np.mean([len(run.deaths) for run in self.runs]))
+
+    @property
+    def mean_progress(self) -> float:
+        return float(np.mean([run.progress for run in self.runs]))
+
+    @property
+    def score(self) -> float:
+        """One number to choose between policies by: clears first, then progress, then few deaths on the way."""
+        thrift = np.mean([run.progress / (1 + len(run.deaths)) for run in self.runs])
+        return self.clear_rate + self.mean_progress + float(thrift) / 2
+
+    def as_json(self) -> dict[str, Any]:
+        from scipy.stats import binomtest  # slow to import
+
+        times = [run.play_frames / FRAMES_PER_SECOND for run in self.runs if run.cleared]
+        return {
+            "runs": len(self.runs),
+            "distinct_runs": len({(run.buttons[run.menu_frames :].tobytes(), *run.deaths) for run in self.runs}),
+            "clears": self.clears,
+            "deathless_clears": self.deathless_clears,
+            "clear_rate": self.clear_rate,
+            "interval": [float(end) for end in binomtest(self.clears, len(self.runs)).proportion_ci(method="wilson")],
+            "mean_deaths": self.mean_deaths,
+            "mean_progress": self.mean_progress,
+            "median_clear_seconds": float(np.median(times)) if times else None,
+            "frames_per_second": sum(len(run.buttons) for run in self.runs) / self.seconds,
+            "results": [
+                {
+                    "seed": run.seed,
+                    "cleared": run.cleared,
+                    "deaths": len(run.deaths),
+                    "stage_reached": run.stage_reached,
+                    "frames": len(run.buttons),
+                    "ending": run.ending,
+                    "progress": run.progress,
+                    "death_places": run.deaths,
+                }
+                for run in self.runs
+            ],
+        }
+
+
+def evaluate_on(
+    emulator: Emulator, game: Game, policy: Policy, rules: Rules, runs: int, seed: int, progress: Progress = unseen
+) -> Evaluation:
+    """Play `runs` runs, with the seeds from `seed` upward."""
+
+    def on_step(played: float) -> None:
+        progress((len(finished) + played) / runs, f"Playing {runs} runs")
+
+    finished: list[Run] = []
+    _warm_up(emulator, policy)
+    began = time.perf_counter()
+    for first in range(0, runs, emulator.capacity):
+        seeds = seed + np.arange(first, min(first + emulator.capacity, runs))
+        finished += play_runs(emulator, game, policy, seeds, rules, on_step)
+    return Evaluation(finished, rules, time.perf_counter() - began)
+
+
+def _warm_up(emulator: Emulator, policy: Policy) -> None:
+    """First calls compile or load code, which is no part of the frame rate."""
+    emulator.power_on(np.zeros(1, np.int64))
+    policy.reset(np.zeros(1, np.int64))
+    policy.act(emulator.read())

@@ -1,0 +1,71 @@
+"""A learned policy: a model, the features that it reads, and the intents that it chooses among."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from padmimic.interfaces import Buttons, Floats, Game, Ints, Ram
+from padmimic.learner.dice import Dice
+from padmimic.learner.headway import Headway
+from padmimic.learner.intents import DECISION_FRAMES, press
+
+# After this many frames with no headway, a policy tries its less likely intents more and more, up to a limit.
+PATIENCE = 360
+MOST_RESTLESS = 2.0
+GREEDY = 0.02
+
+
+class Model(Protocol):
+    @property
+    def memory_size(self) -> int: ...
+
+    def probabilities(self, features: Floats, memory: Floats) -> tuple[Floats, Floats]:
+        """(games, actions) chances, and the memory to bring to the next decision. Memory starts as zeros."""
+
+
+class SavedModel(Model, Protocol):
+    def adjusted(self, actions: Sequence[int], favour: Floats) -> Self:
+        """A copy with only these of its actions, their chances multiplied by `favour`."""
+
+    def settings(self) -> dict[str, Any]: ...
+
+    def arrays(self) -> dict[str, np.ndarray]: ...
+
+
+@dataclass
+class LearnedPolicy:
+    game: Game
+    kind: str  # tree, ffnn, compact or memory
+    model: Any  # a SavedModel, if the policy is to be saved
+    inputs: str
+    actions: tuple[int, ...]  # the intent behind each of the model's outputs
+    temperature: Any = 0.0  # 0 takes the likeliest intent, and 1 draws by the model's chances; or one for each game
+    history: list[dict[str, Any]] = field(default_factory=list)  # what it learned from, and how
+    player: int = 0
+
+    def reset(self, seeds: Ints) -> None:
+        self._dice = Dice(seeds)
+        self._memory = np.zeros((len(seeds), self.model.memory_size), np.float32)
+        self._headway: Headway | None = None
+
+    def act(self, ram: Ram) -> Buttons:
+        ram = ram.copy()  # kept until the next decision
+        headway = self._headway = self._headway or Headway(self.game, ram, self.player)
+        features = self.game.features(self.inputs, headway.ram, ram, self.player)
+        headway.follow(ram, DECISION_FRAMES)
+        chances, self._memory = self.model.probabilities(features, self._memory)
+        restlessness = np.minimum(headway.frames_without / PATIENCE - 1, MOST_RESTLESS)
+        choices = choose(chances, np.maximum(self.temperature, restlessness), self._dice.roll())
+        # A stage that is won walks the player off by itself, and a stray move could still be fatal.
+        return self.buttons(choices, ram) * (headway.progress < 1)[:, None]
+
+    def buttons(self, choices: Ints, ram: Ram) -> Buttons:
+        return press(np.array(self.actions, np.uint16)[choices], self.game.holds_fire(ram, self.player))
+
+
+def choose(chances: Floats, temperature: np.ndarray, rolls: Floats) -> Ints:
+    sharpness = 1 / np.maximum(temperature, GREEDY)[:, None]
+    running = np.cumsum((chances / chances.max(axis=1, keepdims=True)).astype(np.float64) ** sharpness, axis=1)
+    return (running <= rolls[:, None] * running[:, -1:]).sum(axis=1)

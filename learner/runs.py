@@ -1,0 +1,165 @@
+"""Playing runs by the rules, on any emulator."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from padmimic.errors import PadmimicError
+from padmimic.interfaces import FRAMES_PER_SECOND, Buttons, Emulator, Flags, Game, Ints, Policy, Ram
+from padmimic.learner.dice import Dice, Purpose
+from padmimic.learner.headway import Headway
+
+STALL_FRAMES = 60 * FRAMES_PER_SECOND
+STAGE_FRAMES = 5 * 60 * FRAMES_PER_SECOND
+MENU_FRAMES = 30 * FRAMES_PER_SECOND
+FIRST_TRAINING_SEED = 1 << 31
+
+
+@dataclass(frozen=True)
+class Rules:
+    stage: int | None = None  # from 1; None is the whole game
+    lives: int | None = None
+    sticky: float = 0.0
+    loops: int = 1
+
+    def writes(self, game: Game) -> dict[int, int]:
+        if self.stage is not None and not 1 <= self.stage <= game.stage_count:
+            raise PadmimicError(f"{game.name} has no stage {self.stage}. Choose one from 1 to {game.stage_count}.")
+        return game.start_writes(self.stage and self.stage - 1, self.lives)
+
+
+@dataclass
+class Run:
+    seed: int
+    wait: int
+    ending: str = ""  # cleared, game over, stalled, out of time or jammed
+    deaths: list[tuple[int, float]] = field(default_factory=list)  # the stage, from 1, and the progress in it
+    stage_reached: int = 1
+    progress: float = 0.0  # through all that the run was to play
+    play_frames: int = 0  # from first having control to the end of the last fight
+    menu_frames: int = 0
+    buttons: Buttons = field(default_factory=lambda: np.zeros(0, np.uint16))  # of each frame after the wait
+
+    @property
+    def cleared(self) -> bool:
+        return self.ending == "cleared"
+
+
+def waits_for(seeds: Ints) -> Ints:
+    """Any 1,021 seeds in a row wait differently. Seeds that choose checkpoints get odd waits, and all others even."""
+    return 16 + 2 * (seeds % 1021 * 389 % 1021) + (seeds >= FIRST_TRAINING_SEED)
+
+
+def on_first_pad(buttons: Buttons) -> Buttons:
+    pads = np.zeros((*buttons.shape, 2), np.uint16)
+    pads[..., 0] = buttons
+    return pads
+
+
+def stick(buttons: Buttons, held: Buttons, slips: Flags) -> Buttons:
+    """(games, frames) buttons, where a frame that slips keeps those of the frame before."""
+    buttons = buttons.copy()
+    for frame in range(buttons.shape[1]):
+        held = buttons[:, frame] = np.where(slips[:, frame], held, buttons[:, frame])
+    return buttons
+
+
+def start_games(emulator: Emulator, game: Game, waits: Ints, writes: dict[int, int]) -> list[Buttons]:
+    """Take each game from power-on to its first frame. Returns the buttons that each needed after its wait."""
+    emulator.power_on(waits)
+    pressed, frames = [], np.zeros(len(waits), int)
+    while (waiting := ~game.started(ram := emulator.read())).any():
+        if len(pressed) >= MENU_FRAMES:
+            raise PadmimicError(f"The game did not start when Start was pressed. Check that this ROM is {game.name}.")
+        pressed.append(game.menu_buttons(ram))
+        emulator.step(on_first_pad(pressed[-1][:, None]), waiting)
+        frames += waiting
+    for index in range(len(waits) if writes else 0):
+        emulator.write(index, writes)
+    by_game = np.array(pressed, np.uint16).reshape(-1, len(waits)).T
+    return [buttons[:count] for buttons, count in zip(by_game, frames, strict=True)]
+
+
+def play_runs(
+    emulator: Emulator, game: Game, policy: Policy, seeds: Ints, rules: Rules, on_step: Callable[[float], None]
+) -> list[Run]:
+    """One run for each seed, all at once. `on_step` hears now and then how many runs' worth has been played."""
+    waits = waits_for(seeds)
+    runs = [Run(int(seed), int(wait)) for seed, wait in zip(seeds, waits, strict=True)]
+    menus = start_games(emulator, game, waits, rules.writes(game))
+    referee = _Referee(game, rules, runs, emulator.read())
+    dice, plans = Dice(seeds, Purpose.STICKY), [np.zeros((len(seeds), 0), np.uint16)]
+    policy.reset(seeds)
+    held = np.zeros(len(seeds), np.uint16)
+    while referee.active.any():
+        plan = _checked_plan(policy.act(referee.headway.ram), len(seeds))
+        if rules.sticky:
+            plan = stick(plan, held, np.stack([dice.roll() < rules.sticky for _ in plan.T], axis=1))
+            held = plan[:, -1]
+        plans.append(plan)
+        emulator.step(on_first_pad(plan), referee.active)
+        referee.watch(emulator.read(), plan.shape[1], emulator.jammed())
+        if len(plans) % 64 == 0:
+            on_step(float(np.where(referee.active, referee.progress(), 1).sum()))
+    for run, menu, buttons, frames in zip(runs, menus, np.concatenate(plans, axis=1), referee.frames, strict=True):
+        run.menu_frames, run.buttons = len(menu), np.concatenate([menu, buttons[:frames]])
+    return runs
+
+
+def replay(emulator: Emulator, game: Game, run: Run, rules: Rules) -> Iterator[Ram]:
+    """Show a finished run again, to record or draw it: yields the RAM before each of its buttons."""
+    emulator.power_on(np.array([run.wait]))
+    for frame, pads in enumerate(on_first_pad(run.buttons)):
+        if frame == run.menu_frames:
+            emulator.write(0, rules.writes(game))
+        yield emulator.read()[0]
+        emulator.step(pads[None, None], np.ones(1, bool))
+
+
+def _checked_plan(buttons: Buttons, games: int) -> Buttons:
+    plan = np.array(buttons, np.uint16)
+    if plan.ndim not in (1, 2) or len(plan) != games or not plan.size:
+        raise PadmimicError(f"The policy's act gave shape {plan.shape}. Return ({games},) or ({games}, frames) buttons.")
+    return plan.reshape(games, -1)
+
+
+class _Referee:
+    """Counts deaths and progress, and ends each run."""
+
+    def __init__(self, game: Game, rules: Rules, runs: list[Run], ram: Ram) -> None:
+        self._game, self._runs = game, runs
+        self._first, self._goal = (rules.stage - 1, rules.stage) if rules.stage else (0, game.stage_count * rules.loops)
+        self.headway = Headway(game, ram)
+        self.active = np.ones(len(runs), bool)
+        self._dying = ~self.active
+        self.frames, self._stage_began, self._play_began, self._play_ended = np.zeros((4, len(runs)), np.int64)
+
+    def progress(self) -> np.ndarray:
+        return np.minimum((self.headway.stage - self._first + self.headway.furthest) / (self._goal - self._first), 1)
+
+    def watch(self, ram: Ram, frames: int, jammed: Flags) -> None:
+        game, headway, stage_before = self._game, self.headway, self.headway.stage
+        headway.follow(ram, frames)
+        self.frames += frames * self.active
+        self._stage_began = np.where(headway.stage != stage_before, self.frames, self._stage_began)
+        in_play = game.in_play(ram)
+        self._play_began = np.where(in_play & (self._play_began == 0), self.frames, self._play_began)
+        self._play_ended = np.where(in_play, self.frames, self._play_ended)
+        dying = game.dying(ram)
+        for index in np.flatnonzero(dying & ~self._dying & self.active):
+            self._runs[index].deaths.append((int(headway.stage[index]) + 1, float(headway.progress[index])))
+        self._dying = dying
+        endings = {
+            "cleared": headway.stage >= self._goal,
+            "jammed": jammed,
+            "game over": ~game.started(ram),
+            "stalled": headway.frames_without >= STALL_FRAMES,
+            "out of time": self.frames - self._stage_began >= STAGE_FRAMES,
+        }
+        for ending, ended in endings.items():
+            for index in np.flatnonzero(ended & self.active):
+                run, self.active[index] = self._runs[index], False
+                run.ending, run.progress = ending, float(self.progress()[index])
+                run.stage_reached = min(int(headway.stage[index]) + 1, self._goal)
+                run.play_frames = int(self._play_ended[index] - self._play_began[index])
