@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from padmimic.interfaces import FRAMES_PER_SECOND, Emulator, Game, Policy
+from padmimic.interfaces import FRAMES_PER_SECOND, Emulator, Game, Ints, Policy
 from padmimic.learner.runs import Rules, Run, play_runs
 
 Progress = Callable[[float, str], None]  # the share done, and what is going on
@@ -81,19 +81,18 @@ class Evaluation:
 
 
 def evaluate_on(
-    emulator: Emulator, game: Game, policy: Policy, rules: Rules, runs: int, seed: int, progress: Progress = unseen
+    emulator: Emulator, game: Game, policy: Policy, rules: Rules, seeds: Ints, progress: Progress = unseen
 ) -> Evaluation:
-    """Play `runs` runs, with the seeds from `seed` upward."""
+    """Play one run for each seed."""
 
     def on_step(played: float) -> None:
-        progress((len(finished) + played) / runs, f"Playing {runs} runs")
+        progress((len(finished) + played) / len(seeds), f"Playing {len(seeds)} runs")
 
     finished: list[Run] = []
     _warm_up(emulator, policy)
     began = time.perf_counter()
-    for first in range(0, runs, emulator.capacity):
-        seeds = seed + np.arange(first, min(first + emulator.capacity, runs))
-        finished += play_runs(emulator, game, policy, seeds, rules, on_step)
+    for first in range(0, len(seeds), emulator.capacity):
+        finished += play_runs(emulator, game, policy, seeds[first : first + emulator.capacity], rules, on_step)
     return Evaluation(finished, rules, time.perf_counter() - began)
 
 

@@ -2,7 +2,8 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -29,7 +30,7 @@ class Shape:
     groups: Sequence[int] = ()  # runs of columns, each of which first feeds units of its own
 
 
-def default_shape(kind: str, game: Game, inputs: str) -> Shape:
+def _default_shape(kind: str, game: Game, inputs: str) -> Shape:
     if kind == "compact":
         return Shape((96, 64))
     if kind == "memory":
@@ -100,7 +101,7 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         codes = torch.minimum(features[:, self.coded].long().clamp(min=0), self.code_limits) + self.code_starts
-        vectors = self.codes.index_select(0, codes.flatten()).view(len(features), -1) * CODE_GAIN
+        vectors = self.codes.index_select(0, codes.flatten()).view(len(features), codes.shape[1] * CODE_WIDTH) * CODE_GAIN
         units = nn.functional.dropout(torch.cat([features * self.scales, vectors], dim=1), self.dropout)
         if self.shape.groups:
             units = nn.functional.linear(units, self.grouped.weight * self.group_mask, self.grouped.bias).relu()
@@ -151,6 +152,21 @@ class Network(nn.Module):
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().half().numpy() for name, tensor in self.state_dict().items()}
+
+
+def new_network(kind: str, game: Game, inputs: str, actions: int, seed: int) -> Network:
+    torch.manual_seed(seed)
+    return Network(game.inputs(inputs), _default_shape(kind, game, inputs), actions)
+
+
+@contextmanager
+def use_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def training_device() -> torch.device:

@@ -67,7 +67,7 @@ def _read_player(ram: Ram, player: int, scene: Scene) -> None:
     scene.weapon, scene.rapid = ram[at.WEAPON + player] & 7, ram[at.WEAPON + player] & at.RAPID != 0
     scene.shield = max(whole(ram[at.SPAWN_PROTECTION + player]), 8 * whole(ram[at.BARRIER + player]))
     scene.stage, scene.clock = ram[at.STAGE] & 7, ram[at.FRAME_COUNTER]
-    scene.jump_speed, scene.gravity, scene.feet = 4.06, 35 / 256, 16
+    scene.jump_speed, scene.gravity, scene.feet = 4.06, 35 / 256, 0 if scene.pose == WADING else 16
     scene.shot_speed, scene.gun_height, scene.prone_gun_height = 3, 5, -9
     scene.layout, scene.left_edge, scene.right_edge = UPWARD if ram[at.VERTICAL] else SIDEWAYS, 26, 230
     if ram[at.VIEW] == at.CORRIDOR:

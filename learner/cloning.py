@@ -1,0 +1,136 @@
+"""Learning to play like the recordings: fit several ways, and keep the fit that plays best."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from padmimic.console.console import core_count
+from padmimic.games.rom import Rom
+from padmimic.interfaces import A, B, Floats, Ints
+from padmimic.learner.evaluation import Progress, unseen
+from padmimic.learner.examples import REACTION_DELAYS, Examples
+from padmimic.learner.intents import INTENTS
+from padmimic.learner.judging import best_by_play
+from padmimic.learner.policy import LearnedPolicy, SavedModel
+from padmimic.learner.runs import Rules
+from padmimic.learner.tree import Tree
+
+DEFAULT_INPUTS = {"tree": "compact", "ffnn": "full", "compact": "compact", "memory": "full"}
+ACTIONS = np.array(INTENTS)
+JUMP_WEIGHT = 3  # a jump is rare, and one that is missed costs a life
+RUNS_PER_ROUND = 192
+# The ways to play each fit: a temperature, and a factor on the chance of a jump. The first serves without a ROM.
+MANNERS = {"tree": ((0.0, 1.0), (0.5, 1.0)), "network": ((0.5, 1.0), (0.0, 1.0), (0.0, 2.0), (0.5, 0.5))}
+
+
+@dataclass(frozen=True)
+class Cloning:
+    model: str = "tree"
+    seed: int = 0
+    hard_threshold: float = 0.3
+    hard_repeats: int = 2  # of ffnn alone
+
+
+@dataclass(frozen=True)
+class Recipe:
+    delay: int  # an index into REACTION_DELAYS
+    caution: float  # a tree's least share of the play in a leaf; a network's dropout
+    seed: int
+
+
+def clone(examples: Examples, how: Cloning, rom: Rom | None, progress: Progress = unseen) -> LearnedPolicy:
+    """With no ROM to judge on, there is one fit. The last entry of its history has the match rates."""
+    recipes = _recipes(how)[: None if rom else 1]
+    manners = MANNERS["tree" if how.model == "tree" else "network"][: None if rom else 1]
+    models = []
+    with ThreadPoolExecutor(core_count() if how.model == "tree" else 1) as pool:
+        for model in pool.map(lambda recipe: _fit(examples, examples.weights, how, recipe), recipes):
+            models.append(model)
+            progress(len(models) / len(recipes), f"Fitting {len(recipes)} candidates")
+    candidates = [
+        LearnedPolicy(examples.game, how.model, _favouring_jumps(model, favour), examples.inputs, INTENTS, temperature)
+        for model, (temperature, favour) in product(models, manners)
+    ]
+    rules = rules_for(examples)
+    winner = best_by_play(rom, candidates, rules, runs_for(rules, RUNS_PER_ROUND), progress) if rom else 0
+    recipe = recipes[winner // len(manners)]
+    progress(1, "Checking on held-out play")
+    learned = {
+        "how": "cloning",
+        "frames_by_source": dict(examples.sources),
+        "frames_used": examples.frames["used"],
+        "reaction_delay": REACTION_DELAYS[recipe.delay],
+        "chosen_by_play_among": len(candidates),
+        **match_rates(examples, how, recipe),
+    }
+    return replace(candidates[winner], history=[learned])
+
+
+def rules_for(examples: Examples) -> Rules:
+    """A clone is judged on the one stage that nearly all of its play shows, or else on the whole game."""
+    rows = np.bincount(examples.stages)
+    return Rules(stage=int(rows.argmax()) + 1 if rows.max() > 0.8 * rows.sum() else None)
+
+
+def runs_for(rules: Rules, runs_of_one_stage: int) -> int:
+    return runs_of_one_stage if rules.stage else runs_of_one_stage // 3
+
+
+def match_rates(examples: Examples, how: Cloning, recipe: Recipe) -> dict[str, Any]:
+    """How often a fit that never saw the held-out rows gives their intents."""
+    held_out, labels = examples.held_out, examples.delayed_labels[:, recipe.delay]
+    guesses = _guess(_fit(examples, examples.weights * ~held_out, how, recipe), examples)
+
+    def recall(button: int) -> float | None:
+        wanted = held_out & (ACTIONS[labels] & button != 0)
+        return float((ACTIONS[guesses[wanted]] & button != 0).mean()) if wanted.any() else None
+
+    return {
+        "training_match_rate": float((guesses == labels)[~held_out].mean()),
+        "match_rate": float((guesses == labels)[held_out].mean()),
+        "repeat_match_rate": float((examples.last_labels == examples.labels)[held_out].mean()),
+        "jump_recall": recall(A),
+        "shot_recall": recall(B),
+    }
+
+
+def _recipes(how: Cloning) -> list[Recipe]:
+    if how.model == "tree":
+        ways = [(0, 6e-4), (0, 3e-4), (0, 1.5e-3)] * 4 + [(1, 6e-4), (1, 1.5e-3)]
+    else:
+        ways = [(0, 0.1), (0, 0.25), (1, 0.1)]
+    return [Recipe(delay, caution, how.seed * len(ways) + number) for number, (delay, caution) in enumerate(ways)]
+
+
+def _favouring_jumps(model: SavedModel, favour: float) -> SavedModel:
+    return model.adjusted(range(len(ACTIONS)), np.where(ACTIONS & A, favour, 1).astype(np.float32))
+
+
+def _fit(examples: Examples, weights: Floats, how: Cloning, recipe: Recipe) -> SavedModel:
+    labels = examples.delayed_labels[:, recipe.delay]
+    chances = np.eye(len(ACTIONS), dtype=np.float32)[labels]
+    weights = weights * np.where(ACTIONS[labels] & A, JUMP_WEIGHT, 1).astype(np.float32)
+    if how.model == "tree":
+        options = {"min_weight_fraction_leaf": recipe.caution, "max_features": 0.6, "random_state": recipe.seed % 2**32}
+        return Tree.fit(examples.features, chances, weights, **options)
+    from padmimic.learner.fitting import BATCH, HardCases, Lesson, fit_network
+    from padmimic.learner.network import new_network
+
+    network = new_network(how.model, examples.game, examples.inputs, len(ACTIONS), recipe.seed)
+    lesson = Lesson(examples.features, chances, weights, examples.thread_starts)
+    hard_cases = HardCases(how.hard_threshold, how.hard_repeats if how.model == "ffnn" else 0)
+    steps = 300 + 3 * len(labels) // BATCH
+    return fit_network(network, lesson, steps, recipe.caution, hard_cases, np.random.default_rng(recipe.seed))
+
+
+def _guess(model: Any, examples: Examples) -> Ints:
+    if isinstance(model, Tree):
+        return model.probabilities(examples.features, examples.features[:, :0])[0].argmax(axis=1)
+    from padmimic.learner.fitting import Lesson, predict
+
+    lesson = Lesson(examples.features, examples.weights, examples.weights, examples.thread_starts)
+    parts = np.array_split(np.arange(len(examples.weights)), len(examples.weights) // 4096 + 1)
+    return np.concatenate([predict(model, lesson, rows).argmax(dim=1).numpy() for rows in parts])

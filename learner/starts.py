@@ -1,0 +1,90 @@
+"""Where practice starts from: an archive of states, drawn most often just before the places where play fails."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from padmimic.console.console import Console
+from padmimic.console.state import States
+from padmimic.datasets.episode import Episode
+from padmimic.errors import PadmimicError
+from padmimic.games.rom import Rom
+from padmimic.interfaces import Game, Ints, Ram
+from padmimic.learner.intents import near
+from padmimic.learner.runs import FIRST_TRAINING_SEED, MENU_FRAMES, Rules, start_games, waits_for
+
+CELLS_PER_STAGE = 32
+FOUND_PER_CELL = 24
+SHOWN_PER_CELL = 200
+SHOWN_SHARE = 0.3
+ROW_SPACING = 23
+SAFE_FRAMES = 90  # a state closer than this to a death may be past saving
+BASE_WEIGHT = 0.03
+MEMORY = 0.97  # of the counts, from one report to the next
+
+
+def cells_of(game: Game, ram: Ram) -> Ints:
+    within = np.minimum(game.progress(ram) * CELLS_PER_STAGE, CELLS_PER_STAGE - 1).astype(np.int64)
+    return game.stage(ram) % game.stage_count * CELLS_PER_STAGE + within
+
+
+class Starts:
+    def __init__(self, rom: Rom, game: Game, stage: int | None, random: np.random.Generator) -> None:
+        self._game, self._random = game, random
+        stages = [stage] if stage else range(1, game.stage_count + 1)
+        self._openings = {number - 1: _opening(rom, game, number) for number in stages}
+        self._found: dict[int, deque[States]] = defaultdict(lambda: deque(maxlen=FOUND_PER_CELL))
+        self._shown: dict[int, list[Ram]] = defaultdict(list)
+        self._entries, self._failures = np.zeros((2, game.stage_count * CELLS_PER_STAGE))
+        for opening in self._openings.values():
+            self._shown[int(cells_of(game, opening["ram"])[0])].append(opening["ram"][0])
+
+    def add_recorded(self, episodes: Iterable[Episode]) -> int:
+        """The game keeps all of its state in RAM, so a row resumes on any console that is in the same stage."""
+        added = 0
+        for episode in episodes:
+            safe = episode.in_play & ~near(self._game.dying(episode.ram), SAFE_FRAMES, 0)
+            rows = episode.ram[np.flatnonzero(safe)[::ROW_SPACING]]
+            for cell, ram in zip(cells_of(self._game, rows), rows, strict=True):
+                if cell // CELLS_PER_STAGE in self._openings:
+                    shown, added = self._shown[cell], added + 1
+                    shown.append(ram.copy())
+                    if len(shown) > SHOWN_PER_CELL:
+                        shown.pop(self._random.integers(1, len(shown)))
+        return added
+
+    def add_found(self, states: States) -> None:
+        for index, cell in enumerate(cells_of(self._game, states["ram"])):
+            self._found[cell].append(states[index : index + 1].copy())
+
+    def note(self, entries: np.ndarray, failures: np.ndarray) -> None:
+        self._entries = MEMORY * self._entries + entries
+        self._failures = MEMORY * self._failures + failures
+
+    def draw(self, count: int) -> States:
+        cells = np.array(sorted({*self._found, *self._shown}))
+        trouble = np.minimum((self._failures + 0.2) / (self._entries + 1), 1)[cells]
+        next_trouble = np.append(trouble[1:] * (np.diff(cells // CELLS_PER_STAGE) == 0), 0)
+        weights = BASE_WEIGHT + trouble + next_trouble
+        states = np.concatenate([self._one(cell) for cell in self._random.choice(cells, count, p=weights / weights.sum())])
+        self._game.vary_start(states["ram"], self._random)
+        return states
+
+    def _one(self, cell: int) -> States:
+        if cell in self._found and (cell not in self._shown or self._random.random() > SHOWN_SHARE):
+            return self._found[cell][self._random.integers(len(self._found[cell]))]
+        state = self._openings[cell // CELLS_PER_STAGE].copy()
+        state["ram"] = self._shown[cell][self._random.integers(len(self._shown[cell]))]
+        return state
+
+
+def _opening(rom: Rom, game: Game, stage: int) -> States:
+    """A console at the first frame in which the player has control in that stage."""
+    console = Console(rom)
+    start_games(console, game, waits_for(np.array([FIRST_TRAINING_SEED])), Rules(stage).writes(game))
+    for _ in range(MENU_FRAMES):
+        if game.in_play(console.read())[0]:
+            return console.states
+        console.step(np.zeros((1, 1, 2), np.uint16))
+    raise PadmimicError(f"Stage {stage} never began on the built-in console. Check that this ROM is {game.name}.")
