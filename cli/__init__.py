@@ -1,1 +1,46 @@
-"""The `padmimic` command."""
+"""The `padmimic` command. Its modules import heavy things inside the commands, so that `--help` is quick."""
+
+import logging
+import sys
+from typing import Any
+
+import click
+
+from padmimic.cli import learning, live
+from padmimic.errors import PadmimicError
+
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    """Shows what the user can mend as one message, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PadmimicError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+            raise click.ClickException(f"{cause}. Check the path, its permissions and the disk's space.") from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+class Notices(logging.Handler):
+    """Prints the library's log on whatever standard error is now, since a live display replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
+
+
+@click.group(cls=Commands, commands=[*live.COMMANDS, *learning.COMMANDS])
+@click.version_option(package_name="padmimic")
+def main() -> None:
+    """Play an NES game for a few minutes; padmimic learns from you, practises, and takes the pad."""
+    log = logging.getLogger("padmimic")
+    log.setLevel(logging.INFO)
+    log.handlers = [Notices()]
