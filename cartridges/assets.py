@@ -19,7 +19,7 @@ def write_assets(cartridge: Path, out: Path) -> None:
 
     header = [f"#define SPRITE_{block.name.upper()} {2 * number}" for number, block in enumerate(sprites)]
     header += [f"#define MAP_{name.upper()} {number}" for number, name in enumerate(maps)]
-    header += ["extern const Map maps[];", "extern const u8 cell_terrain[];", *_font(blocks, background)]
+    header += ["extern const Map maps[];", *_font(blocks, background)]
 
     source = ['#include "game.h"', *_sprites(sprites, foreground), *_maps(maps, scenery, sprite_colours)]
     for name, values in zip(CELL_FIELDS, zip(*scenery.cells, strict=True), strict=True):

@@ -1,4 +1,4 @@
-/* The sprites of a frame of play. Nothing here changes the game. */
+/* The sprites of a frame. Nothing here changes the game. */
 #include "game.h"
 
 enum { MOST_LIVES_SHOWN = 5 };
@@ -118,4 +118,14 @@ void draw_play(void)
     draw_status();
     draw_objects();
     draw_shots();
+}
+
+/* The hero on the title and the ending, raising the gun now and then. */
+void draw_mascot(void)
+{
+    pen_x = 128;
+    pen_y = 196;
+    pen_palette = HERO_COLOURS;
+    draw_sprite(SPRITE_LEGS_STAND);
+    draw_sprite(frame & 64 ? SPRITE_HERO_UP : SPRITE_HERO_LEVEL);
 }

@@ -19,6 +19,7 @@ enum {
     OBJECTS = 12,
     SHOTS = 4,
     FEET = 12,      /* below the centre of anything that walks */
+    BRINK_Y = 184,  /* whatever walks and is lower than this is in a pit, and falls straight */
     JUMP_SPEED = 60, /* these three in sixteenths of a pixel */
     GRAVITY = 2,
     FALL_SPEED = 64,
@@ -30,6 +31,7 @@ enum {
 /* motion.s */
 u8 move_object(void);
 void move_shots(void);
+void copy_terrain(void);
 u8 terrain_at_probe(void);
 u8 shot_in_reach(void);
 u8 player_in_reach(void);
@@ -55,6 +57,7 @@ void update_objects(void);
 
 /* draw.c */
 void draw_play(void);
+void draw_mascot(void);
 
 /* sound.c */
 void __fastcall__ play_sound(u8 sound);

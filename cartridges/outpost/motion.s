@@ -1,9 +1,11 @@
-; The routines that run many times a frame.
+; The routines that would be too slow in C.
 .include "ram.inc"
-.export _move_object, _move_shots, _terrain_at_probe, _shot_in_reach, _player_in_reach
-.importzp tmp1
+.export _move_object, _move_shots, _copy_terrain, _terrain_at_probe, _shot_in_reach, _player_in_reach
+.import _cell_terrain
+.importzp tmp1, ptr1
 
 SHOTS = 4
+ROWS = 15
 EDGE = 4                        ; nothing moves further in a frame, so leaving by either side ends below this
 TOP = 8
 BOTTOM = 236
@@ -130,6 +132,27 @@ _move_shots:
 @next:
     dex
     bpl @shot
+    rts
+
+; void copy_terrain(void): from the new map column into the ring.
+_copy_terrain:
+    .assert <_terrain = 0, error, "terrain must start a page"
+    lda _new_column_number
+    asl
+    asl
+    asl
+    asl
+    sta ptr1
+    lda #>_terrain
+    adc #0
+    sta ptr1 + 1
+    ldy #ROWS - 1
+:   lda (_new_column), y
+    tax
+    lda _cell_terrain, x
+    sta (ptr1), y
+    dey
+    bpl :-
     rts
 
 ; u8 terrain_at_probe(void)

@@ -2,7 +2,7 @@
 #include <string.h>
 #include "game.h"
 
-enum { RIGHT_EDGE = 255, AIM_STEPS = 8, CHEST = 3, BOSS_TOP = 112, BOSS_BOTTOM = 174 };
+enum { RIGHT_EDGE = 255, AIM_STEPS = 8, CHEST = 3, BOSS_TOP = 136, BOSS_BOTTOM = 176 };
 
 /* By kind:                        free runner gunner turret drone gate boss bullet blast */
 const u8 full_hp[]             = { 0,   1,     1,     3,     1,    10,  24,  0,     0 };
@@ -16,6 +16,8 @@ static const u8 runner_gaps[] = {110, 90, 75};
 /* A bullet's speed along its longer and its shorter axis, by slope in eighths. */
 static const u8 long_speeds[] = {20, 20, 19, 19, 18, 17, 16, 15, 14};
 static const u8 short_speeds[] = {0, 2, 5, 7, 9, 11, 12, 13, 14};
+
+static u8 has_fired; /* aiming is slow, so only one enemy fires in a frame */
 
 void clear_objects(void)
 {
@@ -34,8 +36,11 @@ u8 spawn(u8 new_kind, u8 x, u8 y)
     object_y[place] = y;
     object_hp[place] = full_hp[new_kind];
     object_timer[place] = new_kind == BLAST ? BLAST_FRAMES : 30 + (random_high & 31);
-    object_vx[place] = object_vy[place] = object_flash[place] = 0;
-    object_x_fraction[place] = object_y_fraction[place] = 0;
+    object_vx[place] = 0;
+    object_vy[place] = 0;
+    object_flash[place] = 0;
+    object_x_fraction[place] = 0;
+    object_y_fraction[place] = 0;
     return place;
 }
 
@@ -93,6 +98,7 @@ static void fire_at_player(void)
 static void walk(void)
 {
     u8 depth;
+    if (probe_y > BRINK_Y) object_vx[slot] = 0;
     probe_y += FEET;
     depth = probe_y & 15;
     if (depth < FALL_SPEED / 16 && terrain_at_probe()) {
@@ -136,10 +142,18 @@ static void take_hit(void)
     if (!slot) enter(CLEARED);
 }
 
+static u8 count_down(void)
+{
+    u8 left = object_timer[slot];
+    if (left) --left;
+    object_timer[slot] = left;
+    return left;
+}
+
 static void update_object(void)
 {
     if (kind == BLAST) {
-        if (!--object_timer[slot]) object_kind[slot] = FREE;
+        if (!count_down()) object_kind[slot] = FREE;
         return;
     }
     if (phase == CLEARED) {
@@ -166,14 +180,15 @@ static void update_object(void)
         return;
     }
     if (kind == DRONE || kind == BOSS) hover();
-    if (!--object_timer[slot]) {
-        object_timer[slot] = reload_times[kind] + (random_low & 63);
-        fire_at_player();
-    }
+    if (count_down() || has_fired) return;
+    has_fired = 1;
+    object_timer[slot] = reload_times[kind] + (random_low & 63);
+    fire_at_player();
 }
 
 void update_objects(void)
 {
+    has_fired = 0;
     for (slot = 0; slot < OBJECTS; ++slot) {
         kind = object_kind[slot];
         if (kind && move_object()) update_object();

@@ -105,4 +105,5 @@ void update(void)
         else if (phase == ENDING && phase_timer > PROMPT_FRAMES && (pressed & PAD_START)) enter(TITLE);
     }
     if (player_state) draw_play();
+    else if (!loading && (phase == TITLE || phase == ENDING)) draw_mascot();
 }

@@ -16,8 +16,8 @@ enum {
 
 /* By pose. */
 static const u8 body_offsets[] = {0, 8, 0, 0};
-static const u8 half_widths[] = {3, 7, 3, 3};
-static const u8 half_heights[] = {9, 3, 5, 9};
+static const u8 body_half_widths[] = {3, 7, 3, 3};
+static const u8 body_half_heights[] = {9, 3, 5, 9};
 static const s8 muzzle_offsets[] = {-2, 7, 0, -2};
 
 /* Looks down from the probe. */
@@ -70,6 +70,7 @@ static u8 floor_under_feet(void)
 static void run(void)
 {
     player_vx = 0;
+    if (player_y > BRINK_Y) return;
     if (pad & PAD_RIGHT) {
         player_faces_left = 0;
         if (player_x >= WALL_X) return;
@@ -143,13 +144,18 @@ static void aim(void)
 static void fire(void)
 {
     u8 shot;
-    s8 speed = player_aim_x && player_aim_y ? 3 : 4;
+    s8 vx = player_aim_x * 4;
+    s8 vy = player_aim_y * 4;
+    if (vx && vy) {
+        vx -= player_aim_x;
+        vy -= player_aim_y;
+    }
     for (shot = 0; shot < SHOTS; ++shot) {
         if (shot_y[shot]) continue;
         shot_x[shot] = player_x + player_aim_x * 8;
         shot_y[shot] = player_y + player_aim_y * 8 + muzzle_offsets[player_pose];
-        shot_vx[shot] = player_aim_x * speed;
-        shot_vy[shot] = player_aim_y * speed;
+        shot_vx[shot] = vx;
+        shot_vy[shot] = vy;
         play_sound(SHOT_SOUND);
         return;
     }
@@ -170,6 +176,6 @@ void update_player(void)
     aim();
     if (pressed & PAD_B) fire();
     body_y = player_y + body_offsets[player_pose];
-    body_half_width = half_widths[player_pose];
-    body_half_height = half_heights[player_pose];
+    body_half_width = body_half_widths[player_pose];
+    body_half_height = body_half_heights[player_pose];
 }

@@ -16,17 +16,10 @@ static pointer __fastcall__ map_column(u8 number)
 
 static void load_column(void)
 {
-    u8 row, code;
-    u8 *cells;
     if (columns_loaded == maps[map_number].width) return;
     new_column_number = columns_loaded;
     new_column = map_column(columns_loaded);
-    cells = terrain + (columns_loaded & 31) * 16;
-    for (row = 0; row < ROWS; ++row) {
-        code = new_column[row];
-        code = cell_terrain[code];
-        cells[row] = code;
-    }
+    copy_terrain();
     ++columns_loaded;
 }
 

@@ -49,7 +49,7 @@ SHOT_VX = 0x380  # pixels a frame, on the screen
 SHOT_VY = 0x384
 
 # The cell at a screen point is TERRAIN + (camera + x) // CELL % TERRAIN_COLUMNS * TERRAIN_STRIDE + y // CELL.
-# It is valid from 192 pixels left of the view to 48 right of it.
+# It is valid from 192 pixels left of the view to 48 right of it, as far as the stage goes.
 TERRAIN = 0x400
 
 OBJECT_SLOTS = 12
