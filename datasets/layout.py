@@ -1,50 +1,88 @@
-"""How a recording is laid out in HDF5. docs/recordings.md describes it."""
+"""How a recording is laid out in HDF5, while it grows and once it is finished. docs/recordings.md describes it."""
 
-from collections.abc import Mapping
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
 SUFFIX = ".h5"
+PADS = 2
 COLUMNS = {"ram": np.uint8, "buttons": np.uint16, "frame": np.int64, "episode": np.int32, "in_play": np.bool_}
 # Half a second. A compressed chunk that is flushed unfinished is stored again later, so write whole ones.
 CHUNK_ROWS = 32
-SMALL_CHUNK_ROWS = 1024
-LIBRARY_VERSION = "v110"  # the first with SWMR
+# A byte changes little over time, so tall and narrow chunks take half the room.
+FINISHED_CHUNK_ROWS, FINISHED_CHUNK_WIDTH = 4096, 4
+SPARE_DISK_BYTES = 4 << 20
 
 Columns = Mapping[str, NDArray[Any]]
 
 
-def write_file(path: Path, attributes: Mapping[str, Any], addresses: NDArray[Any], columns: Columns) -> None:
-    """Make a recording that can be appended to. It appears at `path` whole or not at all."""
+def create(path: Path, attributes: Mapping[str, Any], addresses: NDArray[Any]) -> None:
+    """Make an empty recording that can be appended to."""
+    with _draft(path, attributes, addresses) as file:
+        for key, kind in COLUMNS.items():
+            width = {"ram": (len(addresses),), "buttons": (PADS,)}.get(key, ())
+            rows, compression = (CHUNK_ROWS, "gzip") if key == "ram" else (1024, None)
+            file.create_dataset(
+                key, (0, *width), kind, maxshape=(None, *width), chunks=(rows, *width), compression=compression
+            )
+
+
+def finish(path: Path) -> None:
+    """Rewrite a recording as a smaller one that plain h5py opens, if there is room. The caller holds its lock."""
+    if not has_room(path.parent, path.stat().st_size):
+        return
+    with contextlib.ExitStack() as new, h5py.File(path, "r", swmr=True) as old:  # old closes first, for Windows
+        file = new.enter_context(_draft(path, old.attrs, old["addresses"][:]))
+        rows = whole_rows(old)
+        for key in COLUMNS:
+            source = old[key]
+            shape = (rows, *source.shape[1:])
+            chunks = tuple(map(min, shape, (FINISHED_CHUNK_ROWS, FINISHED_CHUNK_WIDTH))) if rows else None
+            copy = file.create_dataset(key, shape, source.dtype, chunks=chunks, compression="gzip", shuffle=True)
+            for start in range(0, rows, FINISHED_CHUNK_ROWS):
+                block = slice(start, min(start + FINISHED_CHUNK_ROWS, rows))
+                copy[block] = source[block]
+
+
+def whole_rows(file: h5py.File) -> int:
+    """A writer may be between one dataset and the next."""
+    return min(len(file[key]) for key in COLUMNS)
+
+
+def has_room(folder: Path, size: int) -> bool:
+    """HDF5 cannot close a file cleanly after a failed write, so ask before writing."""
+    return shutil.disk_usage(folder).free >= size + SPARE_DISK_BYTES
+
+
+@contextlib.contextmanager
+def writing_lock(path: Path) -> Iterator[None]:
+    """Held by whoever writes `path`, or raises OSError. Unlike HDF5's own mark, it does not outlive its holder."""
+    lock = path.with_name(path.name + ".lock")
+    with FileLock(lock, timeout=0, thread_local=False):
+        yield
+    lock.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _draft(path: Path, attributes: Mapping[str, Any], addresses: NDArray[Any]) -> Iterator[h5py.File]:
+    """A new file, which appears at `path` whole or not at all."""
     draft = path.with_name(path.name + ".part")
     try:
-        with h5py.File(draft, "w", libver=(LIBRARY_VERSION, LIBRARY_VERSION)) as file:
+        with h5py.File(draft, "w", libver=("v110", "v110")) as file:  # the first version with SWMR
             file.attrs.update(attributes)
             file["addresses"] = addresses
-            for key, rows in columns.items():
-                file.create_dataset(
-                    key,
-                    data=rows,
-                    maxshape=(None, *rows.shape[1:]),
-                    chunks=(CHUNK_ROWS if key == "ram" else SMALL_CHUNK_ROWS, *rows.shape[1:]),
-                    compression="gzip" if key == "ram" else None,
-                )
+            yield file
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())  # a power cut must not leave an empty file in place of a full one
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def writing_lock(path: Path) -> BaseFileLock:
-    """Held by whoever writes `path`. The system frees it when that process dies, which HDF5's own mark does not."""
-    return FileLock(path.with_name(path.name + ".lock"), timeout=0, thread_local=False)
-
-
-def release(lock: BaseFileLock) -> None:
-    lock.release()
-    Path(lock.lock_file).unlink(missing_ok=True)

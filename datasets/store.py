@@ -62,7 +62,7 @@ def read_recording(path: Path) -> Recording:
     path = Path(path)
     with _open(path) as file:
         _check_layout(file, path.stat().st_size)
-        rows = min(len(file[key]) for key in layout.COLUMNS)
+        rows = layout.whole_rows(file)
         columns = {key: file[key][:rows].astype(kind, copy=False) for key, kind in layout.COLUMNS.items()}
         addresses, attributes, unfinished = file["addresses"][:], dict(file.attrs), file.swmr_mode
         game, rom_md5, emulator, source = (_text(attributes[key]) for key in ("game", "rom_md5", "emulator", "source"))
@@ -71,8 +71,9 @@ def read_recording(path: Path) -> Recording:
             raise ValueError("rom_md5 is no MD5")
         episodes = _episodes(columns, addresses.astype(np.int64))
     if unfinished:
-        with contextlib.suppress(OSError):  # its writer is alive, or the folder is read-only
-            _mend(path)
+        # It stays as it is if its writer is alive, or the folder is read-only.
+        with contextlib.suppress(OSError), layout.writing_lock(path.resolve()):
+            layout.finish(path.resolve())
     return Recording(game, rom_md5, emulator, source, button_names, addresses.astype(np.int64), episodes)
 
 
@@ -132,20 +133,6 @@ def _episodes(columns: layout.Columns, addresses: Ints) -> list[Episode]:
     edges = [0, *np.flatnonzero(np.diff(columns["episode"])) + 1, len(ram)]
     spans = [slice(start, end) for start, end in itertools.pairwise(edges) if end > start]
     return [Episode(ram[s], columns["buttons"][s], columns["frame"][s], columns["in_play"][s]) for s in spans]
-
-
-def _mend(path: Path) -> None:
-    """Replace a killed writer's file, which opens only in SWMR mode, with an ordinary one."""
-    lock = layout.writing_lock(path)
-    lock.acquire()
-    try:
-        # Read it again: the writer may have added rows before it let go.
-        with _open(path) as file:
-            rows = min(len(file[key]) for key in layout.COLUMNS)
-            contents = dict(file.attrs), file["addresses"][:], {key: file[key][:rows] for key in layout.COLUMNS}
-        layout.write_file(path, *contents)
-    finally:
-        layout.release(lock)
 
 
 def _text(value: object) -> str:

@@ -1,8 +1,8 @@
 """Writing a recording so that it survives the writer's death."""
 
+import contextlib
 import os
 import secrets
-import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,9 +15,6 @@ from padmimic.datasets import layout
 from padmimic.datasets.episode import Episode
 from padmimic.errors import PadmimicError
 from padmimic.interfaces import BUTTON_NAMES, RAM_SIZE, Buttons, Game, Ints, Ram
-
-PADS = 2
-SPARE_DISK_BYTES = 4 << 20
 
 
 class RecordingWriter:
@@ -41,7 +38,6 @@ class RecordingWriter:
         self._game = game
         self._addresses = np.arange(RAM_SIZE) if addresses is None else np.unique(addresses)
         self._next_frame = -1
-        self._lock = layout.writing_lock(self.path)
         self._attributes = {
             "format_version": layout.FORMAT_VERSION,
             "game": game.name,
@@ -55,23 +51,17 @@ class RecordingWriter:
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._require_room(0)
-        self._lock.acquire()
-        widths = {"ram": (len(self._addresses),), "buttons": (PADS,)}
-        empty = {key: np.zeros((0, *widths.get(key, ())), kind) for key, kind in layout.COLUMNS.items()}
-        layout.write_file(self.path, self._attributes, self._addresses.astype(np.uint32), empty)
-        # h5py.File would open first and turn SWMR on after, and a kill in between leaves a file that nothing opens.
-        access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
-        access.set_libver_bounds(h5py.h5f.LIBVER_V110, h5py.h5f.LIBVER_V110)
-        flags = h5py.h5f.ACC_RDWR | h5py.h5f.ACC_SWMR_WRITE
-        self._file = h5py.File(h5py.h5f.open(os.fsencode(self.path), flags, access))
-        self._datasets = {key: self._file[key] for key in layout.COLUMNS}
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(layout.writing_lock(self.path))
+            layout.create(self.path, self._attributes, self._addresses.astype(np.uint32))
+            stack.callback(lambda: layout.finish(self.path) if self.rows else self.path.unlink())
+            file = stack.enter_context(_open_for_appending(self.path))
+            self._datasets = {key: file[key] for key in layout.COLUMNS}
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
-        if not self.rows:
-            self.path.unlink()
-        layout.release(self._lock)
+        self._stack.close()
 
     def new_episode(self) -> None:
         """The next row does not follow from the last, whatever its frame counter says."""
@@ -86,7 +76,7 @@ class RecordingWriter:
         starts = block.frame != np.append(self._next_frame, block.frame[:-1] + 1)
         columns: layout.Columns = {
             "ram": ram.take(self._addresses, axis=1),
-            "buttons": np.pad(buttons, ((0, 0), (0, PADS - buttons.shape[1]))),
+            "buttons": np.pad(buttons, ((0, 0), (0, layout.PADS - buttons.shape[1]))),
             "frame": block.frame,
             "episode": self.episodes - 1 + np.cumsum(starts),
             "in_play": block.in_play,
@@ -101,9 +91,15 @@ class RecordingWriter:
         self._next_frame = int(block.frame[-1]) + 1
 
     def _require_room(self, size: int) -> None:
-        # HDF5 cannot close a file cleanly after a failed write, so stop short of one.
-        if shutil.disk_usage(self.path.parent).free < size + SPARE_DISK_BYTES:
+        if not layout.has_room(self.path.parent, size):
             kept = f" The {self.rows:,} frames so far are safe in {self.path}." if self.rows else ""
             raise PadmimicError(
                 f"The disk of {self.path.parent} is full.{kept} Free some space, or use another folder."
             )
+
+
+def _open_for_appending(path: Path) -> h5py.File:
+    # h5py.File would open first and turn SWMR on after, and a kill in between leaves a file that nothing opens.
+    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+    access.set_libver_bounds(h5py.h5f.LIBVER_V110, h5py.h5f.LIBVER_V110)
+    return h5py.File(h5py.h5f.open(os.fsencode(path), h5py.h5f.ACC_RDWR | h5py.h5f.ACC_SWMR_WRITE, access))

@@ -115,13 +115,13 @@ class Command(subprocess.Popen):
     """The real `padmimic`, running in the background."""
 
     def __init__(self, arguments, folder):
-        self.errors = folder / f"stderr-{id(self)}.txt"
-        with self.errors.open("w") as errors:
+        self.log = folder / f"stderr-{id(self)}.txt"
+        with self.log.open("w") as errors:
             command = [sys.executable, "-m", "padmimic", *map(str, arguments)]
             super().__init__(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True)
 
     def said(self):
-        return self.errors.read_text()
+        return self.log.read_text()
 
     def children(self):
         return psutil.Process(self.pid).children() if self.poll() is None else []

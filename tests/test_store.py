@@ -1,0 +1,140 @@
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import h5py
+import numpy as np
+import pytest
+
+from padmimic import settings
+from padmimic.datasets.episode import Episode
+from padmimic.datasets.store import RecordingWriter, find_recordings, read_recording
+from padmimic.errors import PadmimicError
+from padmimic.games import game_named
+from padmimic.games.outpost import addresses as at
+from padmimic.games.rom import load_rom
+
+MD5 = "0" * 32
+RAM = np.random.default_rng(0).integers(3, size=(200, 2048), dtype=np.uint8)
+RAM[::2, [at.PHASE, at.PLAYER_STATE, at.PAUSED, at.BUSY]] = at.Phase.PLAYING, at.PlayerState.ALIVE, 0, 0
+BUTTONS = np.arange(400, dtype=np.uint16).reshape(200, 2)
+WRITER = f"""
+import sys, numpy as np
+from padmimic.datasets.store import RecordingWriter
+from padmimic.games import game_named
+with RecordingWriter(sys.argv[1], game_named("outpost"), "{MD5}", "fceux", "movie") as writer:
+    writer.append(np.ones((50, 2048), np.uint8), np.ones((50, 2), np.uint16), np.arange(50))
+    print(writer.path, flush=True)
+    input()
+"""
+
+
+def writer_in(folder, game="outpost", addresses=None):
+    return RecordingWriter(folder, game_named(game), MD5, "fceux", "movie", addresses)
+
+
+def save(folder, **options):
+    with writer_in(folder, **options) as writer:
+        writer.append(RAM, BUTTONS, np.arange(200))
+    return writer.path
+
+
+def test_episodes_end_where_the_counter_jumps_or_the_writer_is_told(tmp_path):
+    with writer_in(tmp_path) as writer:
+        writer.append(RAM[:100], BUTTONS[:100], np.r_[0:60, 20:60])
+        writer.append(RAM[100:150], BUTTONS[100:150], np.arange(60, 110))
+        writer.new_episode()
+        writer.append(RAM[150:], BUTTONS[150:], np.arange(110, 160))
+    recording = read_recording(writer.path)
+    assert [len(episode) for episode in recording.episodes] == [60, 90, 50]
+    assert (recording.game, recording.source, recording.button_names[0]) == ("outpost", "movie", "A")
+    for key, expected in {"ram": RAM, "buttons": BUTTONS, "in_play": game_named("outpost").in_play(RAM)}.items():
+        np.testing.assert_array_equal(np.concatenate([getattr(e, key) for e in recording.episodes]), expected)
+    assert list(tmp_path.iterdir()) == [writer.path]
+
+
+def test_bytes_left_out_read_as_zero_and_still_decide_in_play(tmp_path):
+    (episode,) = read_recording(path := save(tmp_path, addresses=[700, 5])).episodes
+    with h5py.File(path) as file:
+        assert (file["ram"].shape, file["addresses"][:].tolist()) == ((200, 2), [5, 700])
+    np.testing.assert_array_equal(episode.ram, RAM * np.isin(np.arange(2048), [5, 700]))
+    assert episode.in_play[::2].all()
+
+
+def test_an_episode_rejects_columns_of_different_lengths():
+    with pytest.raises(ValueError, match="An episode needs"):
+        Episode(RAM, BUTTONS[1:], np.arange(200), np.ones(200, bool))
+
+
+def test_a_file_is_left_alone_while_written_and_mended_once_its_writer_is_killed(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stdin=-1, stdout=-1, text=True) as writer:
+        path = tmp_path / writer.stdout.readline().strip()
+        before = path.read_bytes()
+        assert len(read_recording(path).episodes[0]) == 50
+        assert path.read_bytes() == before
+        writer.kill()
+    assert len(read_recording(*find_recordings([tmp_path])).episodes[0]) == 50
+    with h5py.File(path) as file:
+        assert file["ram"][:].all()
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_full_disk_keeps_the_rows_so_far(tmp_path, monkeypatch):
+    with pytest.raises(PadmimicError, match=r"is full\. The 200 frames so far are safe"), writer_in(tmp_path) as writer:
+        writer.append(RAM, BUTTONS, np.arange(200))
+        monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+        writer.append(RAM, BUTTONS, np.arange(200))
+    with h5py.File(writer.path) as file:
+        np.testing.assert_array_equal(file["ram"], RAM)
+
+
+def test_all_recordings_of_the_game_last_recorded_are_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(PadmimicError, match="padmimic record"):
+        find_recordings([])
+    folder = tmp_path / "recordings"
+    first, other, last = save(folder), save(folder, game="contra"), save(folder / "deeper")
+    other.touch()
+    assert [path.resolve() for path in find_recordings([])] == [first, last]
+    assert find_recordings([folder, other], "contra") == [other]
+    with pytest.raises(PadmimicError, match="nothing at"):
+        find_recordings([tmp_path / "typo"])
+
+
+SPOILERS = {
+    "links to data": lambda file: file.update(ram=h5py.ExternalLink("other.h5", "ram")),
+    "kept elsewhere": lambda file: file.create_dataset("ram", (200, 2048), "u1", external=[("raw", 0, 409600)]),
+    "over the limit": lambda file: file.create_dataset("ram", (10**12, 2048), "u1", chunks=(1, 2048)),
+    "claims more data": lambda file: file.create_dataset("ram", (10**6, 2048), "u1", chunks=(1, 2048)),
+    "wrong type": lambda file: file.update(ram=np.zeros((200, 2048))),
+    "do not fit": lambda file: file.update(ram=RAM[:, :9]),
+    "has no ram": lambda file: None,
+    "Upgrade": lambda file: file.attrs.update(format_version=2),
+}
+
+
+@pytest.mark.parametrize("reason", SPOILERS)
+def test_a_file_that_is_no_plain_recording_is_refused(reason, tmp_path):
+    with h5py.File(path := save(tmp_path), "r+") as file:
+        del file["ram"]
+        SPOILERS[reason](file)
+    with pytest.raises(PadmimicError, match=reason):
+        read_recording(path)
+
+
+@pytest.mark.parametrize("spoil", [lambda d: b"", lambda d: d[:-9000], lambda d: d[:50000] + bytes(99) + d[50099:]])
+def test_a_damaged_file_is_named_and_left_as_it_is(spoil, tmp_path):
+    path = save(tmp_path)
+    path.write_bytes(data := spoil(path.read_bytes()))
+    with pytest.raises(PadmimicError, match=f"{path.name} is damaged"):
+        read_recording(path)
+    assert path.read_bytes() == data
+
+
+def test_a_rom_is_remembered_for_as_long_as_it_is_the_same(outpost, tmp_path):
+    assert settings.known_rom(outpost.md5) is None
+    settings.remember_rom(rom := load_rom(shutil.copy(outpost.path, tmp_path / "my gäme.nes")))
+    assert settings.known_rom(outpost.md5) == rom
+    rom.path.write_bytes(rom.header + rom.program[::-1] + rom.tiles)
+    assert settings.known_rom(outpost.md5) is None
