@@ -20,6 +20,11 @@ routine = njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
 whole: Any = np.int64
 
 
+@inlined
+def signed(byte: int) -> int:
+    return (whole(byte) ^ 0x80) - 0x80
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, from any thread."""
     # Numba's cache watches only the function's own file, not those of its helpers and constants.

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from numba import types
-from numba.extending import intrinsic
-
-from padmimic.compiling import inlined, routine, whole
+from padmimic.compiling import inlined, routine, signed, whole
 from padmimic.console import opcodes
 from padmimic.console.bus import program_offset, read, read_word, write
+from padmimic.console.dispatch import dispatcher
 from padmimic.console.hints import likely, never_inline
 from padmimic.console.state import Bytes, Nes
 
@@ -138,7 +136,7 @@ def _execute(
         clock = write(nes, rom, address, a if op == Op.STA else x if op == Op.STX else y, clock)
     elif mode == Mode.REL:
         if _branch_taken(nes, op, carry, result):
-            target = pc + (operand & 0xFF ^ 0x80) - 0x80 & 0xFFFF
+            target = pc + signed(operand & 0xFF) & 0xFFFF
             clock += 1 + ((target ^ pc) >> 8 & 1)
             pc = target
             _stop_if_idle(nes, rom, here)
@@ -191,39 +189,17 @@ def _jam(nes: Nes, rom: Bytes, registers: Registers, operand: int) -> Registers:
     return registers
 
 
-@intrinsic
-def _dispatch(typing_context: Any, opcode: Any, nes: Any, rom: Any, registers: Any, operand: Any) -> Any:
-    """A jump table: each case calls `_execute` with its opcode's row as constants. Python has no way to say that."""
+@inlined
+def _peek(nes: Nes, rom: Bytes, registers: Registers) -> tuple[int, int]:
+    """The next opcode and operand, if there is time to run them and they lie within one bank of ROM; else -1."""
+    pc = registers[3]
+    if likely(registers[6] < nes.until) and likely((pc >= 0x8000) & (pc & 0x3FFF < 0x3FFE)):
+        offset = program_offset(nes, pc)
+        return whole(rom[offset]), whole(rom[offset + 1]) | rom[offset + 2] << 8
+    return -1, 0
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def call(function: Any, row: tuple[int, ...]) -> None:
-            kind = typing_context.resolve_value_type(function)
-            taken = kind.get_call_type(typing_context, signature.args[1:] + (types.int64,) * len(row), {})
-            constants = [context.get_constant(types.int64, int(number)) for number in row]
-            after = context.get_function(kind, taken)(builder, [*arguments[1:], *constants])
-            outcomes.append((context.cast(builder, after, taken.return_type, registers), builder.block))
-            builder.branch(done)
 
-        outcomes: list[tuple[Any, Any]] = []
-        impossible, unofficial, done = (builder.append_basic_block() for _ in range(3))
-        switch = builder.switch(arguments[0], impossible)
-        builder.position_at_end(impossible)
-        builder.unreachable()
-        for number, row in opcodes.OPCODES.items():
-            builder.position_at_end(builder.append_basic_block())
-            switch.add_case(number, builder.block)
-            call(_execute, row)
-        for number in set(range(256)) - set(opcodes.OPCODES):  # a full table needs no range check
-            switch.add_case(number, unofficial)
-        builder.position_at_end(unofficial)
-        call(_jam, ())
-        builder.position_at_end(done)
-        merged = builder.phi(context.get_value_type(registers))
-        for value, block in outcomes:
-            merged.add_incoming(value, block)
-        return merged
-
-    return registers(types.int64, nes, rom, registers, types.int64), generate
+_dispatch = dispatcher(_execute, _jam, _peek)
 
 
 @routine
@@ -232,14 +208,14 @@ def run_cpu(nes: Nes, rom: Bytes) -> None:
     never_inline()
     carry, result = _unpack_flags(nes.flags)
     registers = nes.a, nes.x, nes.y, nes.pc, carry, result, nes.clock
-    while likely(registers[6] < nes.until):
-        pc = registers[3]
-        if likely((pc >= 0x8000) & (pc & 0x3FFF < 0x3FFE)):
-            offset = program_offset(nes, pc)
-            opcode, operand = whole(rom[offset]), whole(rom[offset + 1]) | rom[offset + 2] << 8
-        else:
+    while True:
+        opcode, operand = _peek(nes, rom, registers)
+        if not likely(opcode >= 0):
+            if registers[6] >= nes.until:
+                break
+            pc = registers[3]
             opcode = read_word(nes, rom, pc, pc) & 0xFF
             operand = read_word(nes, rom, pc + 1 & 0xFFFF, pc + 2 & 0xFFFF)
-        registers = _dispatch(opcode, nes, rom, registers, operand)
+        registers = _dispatch(nes, rom, registers, opcode, operand)
     nes.a, nes.x, nes.y, nes.pc, carry, result, nes.clock = registers
     nes.flags = _pack_flags(nes, carry, result)

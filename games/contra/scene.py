@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from padmimic.compiling import inlined, kernel, routine, whole
+from padmimic.compiling import inlined, kernel, routine, signed, whole
 from padmimic.games.contra import addresses as at
 from padmimic.games.contra.enemies import BOXES, HIT_POINTS_AT, IS_TARGET, STRETCHING
 from padmimic.games.run_and_gun.scene import ARENA, CORRIDOR, JUMPING, PRONE, SHOT, SIDEWAYS, STANDING, UPWARD, WADING, Scene, Thing, speed_between
@@ -11,11 +11,6 @@ from padmimic.interfaces import Ints, Ram
 HARMLESS, NOT_A_FLOOR, FLOOR, SHOTS_PASS = 0x01, 0x10, 0x40, 0x80
 STAGE_TYPES = 17
 ROUTINES = 12
-
-
-@inlined
-def _signed(byte: int) -> int:
-    return (whole(byte) ^ 0x80) - 0x80
 
 
 @inlined
@@ -46,8 +41,8 @@ def read_scenes(earlier: Ram, ram: Ram, player: int, positions: Ints, scenes: An
             scene.count += 1
             _read_enemy(now, slot, scene, thing)
             if thing.is_shot:
-                thing.vx = _signed(now[at.ENEMY_X_SPEED + slot]) + now[at.ENEMY_X_SPEED_FRACTION + slot] / 256
-                thing.vy = _signed(now[at.ENEMY_Y_SPEED + slot]) + now[at.ENEMY_Y_SPEED_FRACTION + slot] / 256
+                thing.vx = signed(now[at.ENEMY_X_SPEED + slot]) + now[at.ENEMY_X_SPEED_FRACTION + slot] / 256
+                thing.vy = signed(now[at.ENEMY_Y_SPEED + slot]) + now[at.ENEMY_Y_SPEED_FRACTION + slot] / 256
             elif before[at.ENEMY_ROUTINE + slot] and before[at.ENEMY_TYPE + slot] == now[at.ENEMY_TYPE + slot]:
                 thing.vx = speed_between(whole(before[at.ENEMY_X + slot]), whole(thing.x), x_now - x_before, frames)
                 thing.vy = speed_between(whole(before[at.ENEMY_Y + slot]), whole(thing.y), y_now - y_before, frames)
@@ -55,11 +50,11 @@ def read_scenes(earlier: Ram, ram: Ram, player: int, positions: Ints, scenes: An
 
 @routine
 def _read_player(ram: Ram, player: int, scene: Scene) -> None:
-    scene.x, scene.y = ram[at.X + player], ram[at.Y + player] + 256 * min(max(_signed(ram[at.Y_HIGH + player]), -1), 1)
+    scene.x, scene.y = ram[at.X + player], ram[at.Y + player] + 256 * min(max(signed(ram[at.Y_HIGH + player]), -1), 1)
     jumping = ram[at.JUMP + player] & 15 != 0
     scene.airborne = jumping or ram[at.FALL + player] != 0
     if scene.airborne:
-        scene.vy = _signed(ram[at.Y_SPEED + player]) + ram[at.Y_SPEED_FRACTION + player] / 256
+        scene.vy = signed(ram[at.Y_SPEED + player]) + ram[at.Y_SPEED_FRACTION + player] / 256
     prone = ram[at.SPRITE + player] == at.PRONE_SPRITE
     scene.pose = WADING if ram[at.IN_WATER + player] else JUMPING if jumping else PRONE if prone else STANDING
     scene.facing = -1 if 5 <= ram[at.AIM + player] <= 9 else 1

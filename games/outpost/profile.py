@@ -1,12 +1,14 @@
 """outpost's phases and progress."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from padmimic.games.outpost import addresses as at
 from padmimic.games.outpost.addresses import Kind, Phase, PlayerState
 from padmimic.games.rom import load_rom
+from padmimic.games.run_and_gun.profile import RunAndGun
 from padmimic.interfaces import START, Buttons, Flags, Floats, Ints, Ram
 
 TARGET_SHARE = 0.1  # of a stage's progress, for shooting down its gate or boss
@@ -16,7 +18,7 @@ def word(ram: Ram, address: int) -> Ints:
     return ram[:, address] + 256 * ram[:, address + 1].astype(np.int64)
 
 
-class Outpost:
+class Outpost(RunAndGun):
     name = "outpost"
     stage_count = 3
     ram_groups: Mapping[str, Sequence[int]] = {
@@ -43,6 +45,9 @@ class Outpost:
     def stage(self, ram: Ram) -> Ints:
         return ram[:, at.STAGE].astype(np.int64)
 
+    def position(self, ram: Ram, player: int = 0) -> Ints:
+        return word(ram, at.CAMERA) + ram[:, at.PLAYER_X]
+
     def progress(self, ram: Ram, player: int = 0) -> Floats:
         walked = word(ram, at.CAMERA) + np.minimum(ram[:, at.PLAYER_X], at.SCROLL_X)
         way = walked / (word(ram, at.CAMERA_END) + at.SCROLL_X)
@@ -66,6 +71,11 @@ class Outpost:
 
     def vary_start(self, ram: Ram, random: np.random.Generator) -> None:
         ram[:, at.RANDOM_HIGH], ram[:, at.RANDOM_LOW] = np.divmod(random.integers(1, 1 << 16, len(ram)), 256)
+
+    def read_scenes(self, earlier: Ram, ram: Ram, player: int, scenes: Any) -> None:
+        from padmimic.games.outpost.scene import read_scenes
+
+        read_scenes(ram, self.position(ram), scenes)
 
     def _player_is(self, state: PlayerState, ram: Ram, player: int) -> Flags:
         """There is no second player."""

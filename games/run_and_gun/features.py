@@ -94,7 +94,8 @@ def _describe_things(scene: Scene, out: Any) -> None:
             taken = 0
         best, lowest = -1, NEVER
         for index in range(scene.count):
-            if not taken >> index & 1 and (rank := _rank(scene, scene.things[index], slot)) < lowest:
+            rank = NEVER if taken >> index & 1 else _rank(scene, scene.things[index], slot)
+            if rank < lowest:
                 best, lowest = index, rank
         if best < 0:
             out.dx[slot] = out.dy[slot] = -FAR
