@@ -49,9 +49,14 @@ class Evaluation:
         thrift = np.mean([run.progress / (1 + len(run.deaths)) for run in self.runs])
         return self.clear_rate + self.mean_progress + float(thrift) / 2
 
-    def as_json(self) -> dict[str, Any]:
+    @property
+    def interval(self) -> list[float]:
+        """Wilson's 95% interval of the clear rate."""
         from scipy.stats import binomtest  # slow to import
 
+        return [float(end) for end in binomtest(self.clears, len(self.runs)).proportion_ci(method="wilson")]
+
+    def as_json(self) -> dict[str, Any]:
         times = [run.play_frames / FRAMES_PER_SECOND for run in self.runs if run.cleared]
         return {
             "runs": len(self.runs),
@@ -59,7 +64,7 @@ class Evaluation:
             "clears": self.clears,
             "deathless_clears": self.deathless_clears,
             "clear_rate": self.clear_rate,
-            "interval": [float(end) for end in binomtest(self.clears, len(self.runs)).proportion_ci(method="wilson")],
+            "interval": self.interval,
             "mean_deaths": self.mean_deaths,
             "mean_progress": self.mean_progress,
             "median_clear_seconds": float(np.median(times)) if times else None,

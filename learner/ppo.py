@@ -37,9 +37,8 @@ class Ppo:
     def policy(self) -> LearnedPolicy:
         return replace(self._policy, model=self._network.snapshot(), temperature=1.0)
 
-    def improve(self, collector: Collector, share_done: float) -> list[Rollout]:
-        rollouts = collector.collect(self.policy())
-        rows = self._rows(rollouts)
+    def improve(self, collector: Collector, share_done: float) -> None:
+        rows = self._rows(collector.collect(self.policy()))
         self._optimiser.param_groups[0]["lr"] = float(np.interp(share_done, (0, 1), LEARNING_RATES))
         bonus = float(np.interp(share_done, (0, 1), ENTROPY_BONUSES))
         for _ in range(EPOCHS):
@@ -49,7 +48,6 @@ class Ppo:
                 torch.nn.utils.clip_grad_norm_(self._network.parameters(), LARGEST_GRADIENT, foreach=True)
                 self._optimiser.step()
         self._rounds_held -= 1
-        return rollouts
 
     def _rows(self, rollouts: list[Rollout]) -> list[torch.Tensor]:
         parts = []

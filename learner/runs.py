@@ -23,9 +23,13 @@ class Rules:
     sticky: float = 0.0
     loops: int = 1
 
-    def writes(self, game: Game) -> dict[int, int]:
+    def stages(self, game: Game) -> tuple[int, int]:
+        """The stage in which a run starts, from 0, and the one whose start is its clear."""
         if self.stage is not None and not 1 <= self.stage <= game.stage_count:
             raise PadmimicError(f"{game.name} has no stage {self.stage}. Choose one from 1 to {game.stage_count}.")
+        return (self.stage - 1, self.stage) if self.stage else (0, game.stage_count * self.loops)
+
+    def writes(self, game: Game) -> dict[int, int]:
         return game.start_writes(self.stage and self.stage - 1, self.lives)
 
 
@@ -129,7 +133,7 @@ class _Referee:
 
     def __init__(self, game: Game, rules: Rules, runs: list[Run], ram: Ram) -> None:
         self._game, self._runs = game, runs
-        self._first, self._goal = (rules.stage - 1, rules.stage) if rules.stage else (0, game.stage_count * rules.loops)
+        self._first, self._goal = rules.stages(game)
         self.headway = Headway(game, ram)
         self.active = np.ones(len(runs), bool)
         self._dying = ~self.active

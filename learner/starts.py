@@ -33,26 +33,25 @@ class Starts:
     def __init__(self, rom: Rom, game: Game, stage: int | None, random: np.random.Generator) -> None:
         self._game, self._random = game, random
         stages = [stage] if stage else range(1, game.stage_count + 1)
-        self._openings = {number - 1: _opening(rom, game, number) for number in stages}
+        seeds = np.array([FIRST_TRAINING_SEED])
+        self._openings = {number - 1: start_in_play(rom, game, seeds, Rules(number)) for number in stages}
         self._found: dict[int, deque[States]] = defaultdict(lambda: deque(maxlen=FOUND_PER_CELL))
         self._shown: dict[int, list[Ram]] = defaultdict(list)
         self._entries, self._failures = np.zeros((2, game.stage_count * CELLS_PER_STAGE))
         for opening in self._openings.values():
             self._shown[int(cells_of(game, opening["ram"])[0])].append(opening["ram"][0])
 
-    def add_recorded(self, episodes: Iterable[Episode]) -> int:
+    def add_recorded(self, episodes: Iterable[Episode]) -> None:
         """The game keeps all of its state in RAM, so a row resumes on any console that is in the same stage."""
-        added = 0
         for episode in episodes:
             safe = episode.in_play & ~near(self._game.dying(episode.ram), SAFE_FRAMES, 0)
             rows = episode.ram[np.flatnonzero(safe)[::ROW_SPACING]]
             for cell, ram in zip(cells_of(self._game, rows), rows, strict=True):
                 if cell // CELLS_PER_STAGE in self._openings:
-                    shown, added = self._shown[cell], added + 1
+                    shown = self._shown[cell]
                     shown.append(ram.copy())
                     if len(shown) > SHOWN_PER_CELL:
                         shown.pop(self._random.integers(1, len(shown)))
-        return added
 
     def add_found(self, states: States) -> None:
         for index, cell in enumerate(cells_of(self._game, states["ram"])):
@@ -79,12 +78,12 @@ class Starts:
         return state
 
 
-def _opening(rom: Rom, game: Game, stage: int) -> States:
-    """A console at the first frame in which the player has control in that stage."""
+def start_in_play(rom: Rom, game: Game, seeds: Ints, rules: Rules) -> States:
+    """Consoles at the first frame in which the player has control."""
     console = Console(rom)
-    start_games(console, game, waits_for(np.array([FIRST_TRAINING_SEED])), Rules(stage).writes(game))
+    start_games(console, game, waits_for(seeds), rules.writes(game))
     for _ in range(MENU_FRAMES):
-        if game.in_play(console.read())[0]:
+        if not (waiting := ~game.in_play(console.read())).any():
             return console.states
-        console.step(np.zeros((1, 1, 2), np.uint16))
-    raise PadmimicError(f"Stage {stage} never began on the built-in console. Check that this ROM is {game.name}.")
+        console.step(np.zeros((len(seeds), 1, 2), np.uint16), waiting)
+    raise PadmimicError(f"The stage never began on the built-in console. Check that this ROM is {game.name}.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -24,16 +25,12 @@ CONNECT_SECONDS = 10
 class Collector:
     """Keeps a set of games going, and the archive of starts up to date."""
 
-    def __init__(self, rom: Rom, starts: Starts, workers: Executor, jobs: int, random: np.random.Generator) -> None:
-        self._rom = replace(rom, path=type(rom.path)(rom.path.name))  # the folder is no business of a cluster's
+    def __init__(self, rom: Rom, starts: Starts, workers: Executor, jobs: int, random: np.random.Generator, frames: int) -> None:
+        self._rom = replace(rom, path=Path(rom.path.name))  # the folder is no business of a cluster's
         self._starts, self._workers, self._jobs, self._random = starts, workers, jobs, random
         self._per_job = max(GAMES // jobs, FEWEST_GAMES_PER_JOB)
         self._games: list[Games] = []
-        self.frames = 0
-
-    def restart(self) -> None:
-        """Needed before a player or teacher of another shape."""
-        self._games = []
+        self.frames = frames
 
     def collect(self, player: LearnedPolicy, teacher: LearnedPolicy | None = None, share: float = 0) -> list[Rollout]:
         if not self._games:

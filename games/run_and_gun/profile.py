@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from padmimic.errors import PadmimicError
 from padmimic.interfaces import Flags, Floats, Inputs, Ints, Ram
 
 # Rewards. Waiting for ever must not cost much less than dying, or a learner hides.
@@ -35,6 +36,9 @@ class RunAndGun(ABC):
     def progress(self, ram: Ram, player: int = 0) -> Floats: ...
 
     @abstractmethod
+    def in_play(self, ram: Ram, player: int = 0) -> Flags: ...
+
+    @abstractmethod
     def dying(self, ram: Ram, player: int = 0) -> Flags: ...
 
     @abstractmethod
@@ -46,10 +50,14 @@ class RunAndGun(ABC):
 
     def reward(self, earlier: Ram, ram: Ram, player: int = 0) -> Floats:
         gain = self.worth(ram, player) - self.worth(earlier, player) + PER_HIT_POINT * self.damage(earlier, ram)
-        gain = np.where(self.progress(ram, player) >= 1, PER_STAGE, gain + PER_DECISION)
-        return np.where(self.dying(ram, player), PER_DEATH, gain).astype(np.float32)
+        gain = (gain + PER_DECISION) * self.in_play(earlier, player)
+        won = (self.progress(ram, player) >= 1) & (self.progress(earlier, player) < 1)
+        died = self.dying(ram, player) & ~self.dying(earlier, player)
+        return np.where(died, PER_DEATH, np.where(won, PER_STAGE, gain)).astype(np.float32)
 
     def inputs(self, kind: str) -> Inputs:
+        if kind not in self._inputs:
+            raise PadmimicError(f"There are no {kind!r} inputs. Choose one of: {', '.join(self._inputs)}.")
         return self._inputs[kind]
 
     def features(self, kind: str, earlier: Ram, ram: Ram, player: int = 0) -> Floats:

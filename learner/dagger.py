@@ -1,0 +1,51 @@
+"""DAgger (Ross et al. 2011): the student plays, a teacher says what it would have done, and the student is refitted."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from padmimic.interfaces import B
+from padmimic.learner.fitting import BATCH, HardCases, Lesson, fit_network
+from padmimic.learner.intents import FIRING_INTENTS
+from padmimic.learner.policy import LearnedPolicy
+from padmimic.learner.tree import Tree
+from padmimic.learner.workers import Collector
+
+GROWTH = 0.4  # a refit costs time by the rows, so each round adds a share of them and not a fixed number
+MOST_VALUES = 120_000_000  # of features in all
+ROWS_PER_LEAF = 24
+SHARPNESS = 2  # the teacher explores when it practises, and the student should not
+TEACHER_SHARES = (1.0, 0.25)  # of the games: in the first round, and after it
+
+
+class Dagger:
+    def __init__(self, student: LearnedPolicy, teacher: LearnedPolicy, random: np.random.Generator) -> None:
+        self._student, self._teacher, self._random = replace(student, temperature=0.0), teacher, random
+        self._to_firing = np.float32(np.equal.outer(np.array(teacher.actions) | B, FIRING_INTENTS))
+        self._features: list[np.ndarray] = []
+        self._chances: list[np.ndarray] = []
+
+    def policy(self) -> LearnedPolicy:
+        return self._student
+
+    def improve(self, collector: Collector, share_done: float) -> None:
+        share, rows = TEACHER_SHARES[bool(self._features)], sum(map(len, self._features))
+        while sum(map(len, self._features)) <= rows * (1 + GROWTH):
+            for rollout in collector.collect(self._student, self._teacher, share):
+                chances = (rollout.chances[rollout.alive] @ self._to_firing) ** SHARPNESS
+                self._features.append(rollout.features[rollout.alive])
+                self._chances.append(chances / chances.sum(axis=1, keepdims=True))
+        while sum(part.size for part in self._features) > MOST_VALUES:
+            del self._features[0], self._chances[0]
+        self._student = replace(self._student, model=self._fit(), actions=FIRING_INTENTS)
+
+    def _fit(self) -> Any:
+        features, chances = np.concatenate(self._features), np.concatenate(self._chances)
+        weights = np.ones(len(features), np.float32)
+        if self._student.kind == "tree":
+            seed = self._random.integers(2**32)
+            return Tree.fit(features, chances, weights, min_samples_leaf=ROWS_PER_LEAF, max_features=0.5, random_state=seed)
+        lesson = Lesson(features, chances, weights, np.arange(len(features)))
+        steps = 300 + 4 * len(features) // BATCH
+        return fit_network(self._student.model.snapshot(), lesson, steps, 0, HardCases(0, 0), self._random)

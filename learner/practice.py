@@ -1,0 +1,201 @@
+"""Making a policy better on the built-in console: a network by PPO, a tree or a compact model by DAgger."""
+
+import glob
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from padmimic.datasets.store import read_recording
+from padmimic.games.rom import Rom
+from padmimic.interfaces import RAM_SIZE, Game
+from padmimic.learner.checkpoints import Checkpoints
+from padmimic.learner.cloning import Cloning, clone, runs_for
+from padmimic.learner.dagger import Dagger
+from padmimic.learner.evaluation import Evaluation, Progress, unseen
+from padmimic.learner.examples import load_examples
+from padmimic.learner.intents import FIRING_INTENTS
+from padmimic.learner.judging import judge
+from padmimic.learner.network import new_network
+from padmimic.learner.policy import LearnedPolicy
+from padmimic.learner.policy_file import load_policy, save_policy
+from padmimic.learner.ppo import Ppo
+from padmimic.learner.runs import Rules
+from padmimic.learner.starts import Starts
+from padmimic.learner.workers import Collector, open_workers
+
+log = logging.getLogger(__name__)
+
+TAUGHT_KINDS = ("tree", "compact")
+TEACHER_SHARE = 0.6  # of the time, when the teacher must be practised first
+JUDGING_RUNS = 64
+PRACTICE_PER_JUDGING = 12  # by time
+SAVE_SECONDS = 15
+FINAL_TEMPERATURES = (0.0, 0.4)
+
+
+class Learner(Protocol):
+    def policy(self) -> LearnedPolicy: ...
+
+    def improve(self, collector: Collector, share_done: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class Session:
+    rom: Rom
+    game: Game
+    stage: int | None = None
+    minutes: float = 10
+    frames: int | None = None  # a length in frames, in place of the minutes
+    seed: int = 0
+    recordings: Sequence[Path] = ()
+    cluster: str | None = None
+
+
+@dataclass(frozen=True)
+class Practised:
+    policy: LearnedPolicy
+    path: Path
+    before: Evaluation
+    after: Evaluation
+    frames: int
+    seconds: float
+    curve: list[dict[str, float]]
+
+
+def practise(
+    session: Session, given: LearnedPolicy | None, teacher: LearnedPolicy | None, out: Path | None, progress: Progress = unseen
+) -> Practised:
+    """Saves as it goes. After an interruption, the same call carries on."""
+    Rules(session.stage).stages(session.game)
+    task = session.rom.md5, session.stage, session.seed, given, teacher
+    if given is None:
+        network = new_network("ffnn", session.game, "full", len(FIRING_INTENTS), session.seed)
+        given = LearnedPolicy(session.game, "ffnn", network.snapshot(), "full", FIRING_INTENTS, 1.0)
+    files = Checkpoints.find(out, session.game, given.kind, *task)
+    taught = given.kind in TAUGHT_KINDS or teacher is not None
+    record = {"how": "DAgger" if taught else "PPO", "stage": session.stage, "frames": 0, "seconds": 0.0, "curve": []}
+    if files.latest.exists():
+        latest = load_policy(files.latest)
+        log.info(f"Carrying on from {latest.history[-1]['frames']:,} frames of unfinished practice.")
+    else:
+        latest = replace(given, history=[*given.history, record])
+        save_policy(latest, files.latest)
+    if not files.best.exists():
+        save_policy(given, files.best)
+    random = np.random.default_rng([session.seed, latest.history[-1]["frames"]])
+    learner: Learner
+    if taught:
+        if teacher is None:
+            teacher = _practise_teacher(_shortened(session, TEACHER_SHARE), files, progress)
+            session = _shortened(session, 1 - TEACHER_SHARE)
+        latest.history[-1]["teacher"] = teacher.history
+        learner = Dagger(_always_firing(latest), teacher, random)
+    else:
+        learner = Ppo(_always_firing(latest), warm_up=latest.actions != FIRING_INTENTS)
+    outcome = _Loop(session, learner, files, progress).run(given, random)
+    files.latest.unlink()
+    _teacher_path(files).unlink(missing_ok=True)
+    return outcome
+
+
+def _shortened(session: Session, share: float) -> Session:
+    return replace(session, minutes=share * session.minutes, frames=session.frames and int(share * session.frames))
+
+
+def _teacher_path(files: Checkpoints) -> Path:
+    return files.latest.with_suffix(".teacher")
+
+
+def _practise_teacher(session: Session, files: Checkpoints, progress: Progress) -> LearnedPolicy:
+    path = _teacher_path(files)
+    if path.exists() and not any(path.parent.glob(f".{glob.escape(path.name)}.*.unfinished")):
+        return load_policy(path)
+    log.info("There is no teacher, so a network practises first.")
+    start = None
+    if session.recordings:
+        start = clone(load_examples(session.recordings, "full", progress), Cloning("ffnn", session.seed), None, progress)
+    return practise(session, start, None, path, progress).policy
+
+
+def _always_firing(policy: LearnedPolicy) -> LearnedPolicy:
+    """Practice keeps fire on, which halves what there is to try. A tree is refitted instead."""
+    if policy.kind == "tree":
+        return policy
+    kept = [policy.actions.index(intent) for intent in FIRING_INTENTS]
+    return replace(policy, model=policy.model.adjusted(kept, np.ones(len(kept))), actions=FIRING_INTENTS)
+
+
+class _Loop:
+    def __init__(self, session: Session, learner: Learner, files: Checkpoints, progress: Progress) -> None:
+        self._session, self._learner, self._files, self._progress = session, learner, files, progress
+        self._rules = Rules(session.stage)
+        self._record: dict[str, Any] = learner.policy().history[-1]  # shared with every policy that the learner gives
+        self._began = time.monotonic() - self._record["seconds"]
+
+    def run(self, given: LearnedPolicy, random: np.random.Generator) -> Practised:
+        session, record = self._session, self._record
+        self._progress(self._share_done(), "Getting ready")
+        starts = Starts(session.rom, session.game, session.stage, random)
+        for recording in map(read_recording, session.recordings):
+            if recording.rom_md5 == session.rom.md5 and len(recording.addresses) == RAM_SIZE:
+                starts.add_recorded(recording.episodes)
+        with open_workers(session.cluster) as (workers, jobs):
+            collector = Collector(session.rom, starts, workers, jobs, random, record["frames"])
+            try:
+                self._improve(collector)
+            except KeyboardInterrupt:
+                save_policy(self._learner.policy(), self._files.latest, replace=True)
+                log.info(f"The best policy so far is in {self._files.best}. Run the same command to carry on.")
+                raise
+        return self._play_off(given)
+
+    def _improve(self, collector: Collector) -> None:
+        record, best = self._record, self._judge(load_policy(self._files.best))
+        judged, judged_at, saved_at, round_seconds = best, time.monotonic(), time.monotonic(), 0.0
+        while not record["frames"] or self._share_done(round_seconds) < 1:
+            began = time.monotonic()
+            self._learner.improve(collector, min(self._share_done(), 1))
+            now = time.monotonic()
+            record["frames"], record["seconds"], round_seconds = collector.frames, now - self._began, now - began
+            if now - judged_at > PRACTICE_PER_JUDGING * judged.seconds:
+                policy = replace(self._learner.policy(), temperature=0.0)
+                judged, judged_at = self._judge(policy), time.monotonic()
+                record["curve"].append(self._point(judged))
+                if judged.score >= best.score:
+                    best = judged
+                    save_policy(policy, self._files.best, replace=True)
+            if now - saved_at > SAVE_SECONDS:
+                saved_at = now
+                save_policy(self._learner.policy(), self._files.latest, replace=True)
+            clears = f"clears {judged.clear_rate:.0%} with {judged.mean_deaths:.1f} deaths a run"
+            self._progress(self._share_done(), f"{record['frames'] / 1e6:.1f}M frames: {clears}")
+
+    def _play_off(self, given: LearnedPolicy) -> Practised:
+        """On fresh seeds, as the best so far may owe its place to luck. The given policy takes part."""
+        self._progress(1, "Choosing the policy that plays best")
+        last = self._learner.policy()
+        entrants = [replace(last, temperature=temperature) for temperature in FINAL_TEMPERATURES]
+        entrants += [load_policy(self._files.best), given]
+        results = [self._judge(entrant, JUDGING_RUNS) for entrant in entrants]
+        winner = int(np.argmax([result.score for result in results]))
+        self._record["curve"].append(self._point(results[0]))
+        save_policy(entrants[winner], self._files.best, replace=True)
+        figures = (self._record[key] for key in ("frames", "seconds", "curve"))
+        return Practised(entrants[winner], self._files.best, results[-1], results[winner], *figures)
+
+    def _judge(self, policy: LearnedPolicy, seed: int = 0) -> Evaluation:
+        return judge(self._session.rom, [policy], self._rules, runs_for(self._rules, JUDGING_RUNS), seed)[0]
+
+    def _point(self, judged: Evaluation) -> dict[str, float]:
+        figures = {"clear_rate": judged.clear_rate, "mean_deaths": judged.mean_deaths, "progress": judged.mean_progress}
+        return {"frames": self._record["frames"], **{name: round(value, 3) for name, value in figures.items()}}
+
+    def _share_done(self, seconds_ahead: float = 0) -> float:
+        if self._session.frames:
+            return self._record["frames"] / self._session.frames
+        return (time.monotonic() + seconds_ahead - self._began) / (60 * self._session.minutes)
