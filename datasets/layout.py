@@ -1,6 +1,7 @@
 """How a recording is laid out in HDF5, while it grows and once it is finished. docs/recordings.md describes it."""
 
 import contextlib
+import errno
 import os
 import shutil
 from collections.abc import Iterator, Mapping
@@ -20,13 +21,16 @@ COLUMNS = {"ram": np.uint8, "buttons": np.uint16, "frame": np.int64, "episode": 
 CHUNK_ROWS = 32
 # A byte changes little over time, so tall and narrow chunks take half the room.
 FINISHED_CHUNK_ROWS, FINISHED_CHUNK_WIDTH = 4096, 4
-SPARE_DISK_BYTES = 4 << 20
+SPARE_DISK_BYTES = 4 << 20  # for whatever else is filling the disk
+SPARE_FILE_BYTES = 128 << 10  # for the small datasets and the indexes
 
 Columns = Mapping[str, NDArray[Any]]
 
 
 def create(path: Path, attributes: Mapping[str, Any], addresses: NDArray[Any]) -> None:
     """Make an empty recording that can be appended to."""
+    if shutil.disk_usage(path.parent).free < SPARE_DISK_BYTES:
+        raise OSError(errno.ENOSPC, "The disk is full", str(path.parent))
     with _draft(path, attributes, addresses) as file:
         for key, kind in COLUMNS.items():
             width = {"ram": (len(addresses),), "buttons": (PADS,)}.get(key, ())
@@ -38,7 +42,7 @@ def create(path: Path, attributes: Mapping[str, Any], addresses: NDArray[Any]) -
 
 def finish(path: Path) -> None:
     """Rewrite a recording as a smaller one that plain h5py opens, if there is room. The caller holds its lock."""
-    if not has_room(path.parent, path.stat().st_size):
+    if not has_room(path, path.stat().st_size):
         return
     with contextlib.ExitStack() as new, h5py.File(path, "r", swmr=True) as old:  # old closes first, for Windows
         file = new.enter_context(_draft(path, old.attrs, old["addresses"][:]))
@@ -58,18 +62,27 @@ def whole_rows(file: h5py.File) -> int:
     return min(len(file[key]) for key in COLUMNS)
 
 
-def has_room(folder: Path, size: int) -> bool:
-    """HDF5 cannot close a file cleanly after a failed write, so ask before writing."""
-    return shutil.disk_usage(folder).free >= size + SPARE_DISK_BYTES
+def has_room(path: Path, size: int) -> bool:
+    """One failed write of HDF5's can ruin a whole file. So try first, which also finds quotas and size limits."""
+    if shutil.disk_usage(path.parent).free < size + SPARE_DISK_BYTES:
+        return False
+    with path.open("r+b", buffering=0) as file:
+        end = file.seek(0, os.SEEK_END)
+        try:
+            return file.write(bytes(size + SPARE_FILE_BYTES)) == size + SPARE_FILE_BYTES
+        except OSError:
+            return False
+        finally:
+            file.truncate(end)
 
 
 @contextlib.contextmanager
 def writing_lock(path: Path) -> Iterator[None]:
     """Held by whoever writes `path`, or raises OSError. Unlike HDF5's own mark, it does not outlive its holder."""
     lock = path.with_name(path.name + ".lock")
-    with FileLock(lock, timeout=0, thread_local=False):
+    with contextlib.ExitStack() as afterwards, FileLock(lock, timeout=0, thread_local=False):
+        afterwards.callback(lock.unlink, missing_ok=True)
         yield
-    lock.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

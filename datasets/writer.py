@@ -50,7 +50,6 @@ class RecordingWriter:
 
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._require_room(0)
         with contextlib.ExitStack() as stack:
             stack.enter_context(layout.writing_lock(self.path))
             layout.create(self.path, self._attributes, self._addresses.astype(np.uint32))
@@ -72,7 +71,11 @@ class RecordingWriter:
         block = Episode(ram, buttons, np.asarray(frame, np.int64), self._game.in_play(ram))
         if not len(block):
             return
-        self._require_room(ram.nbytes)
+        if not layout.has_room(self.path, ram.nbytes):
+            kept = f" The {self.rows:,} frames so far are safe in {self.path}." if self.rows else ""
+            raise PadmimicError(
+                f"The disk of {self.path.parent} is full.{kept} Free some space, or use another folder."
+            )
         starts = block.frame != np.append(self._next_frame, block.frame[:-1] + 1)
         columns: layout.Columns = {
             "ram": ram.take(self._addresses, axis=1),
@@ -89,13 +92,6 @@ class RecordingWriter:
         self.rows_in_play += int(block.in_play.sum())
         self.episodes += int(starts.sum())
         self._next_frame = int(block.frame[-1]) + 1
-
-    def _require_room(self, size: int) -> None:
-        if not layout.has_room(self.path.parent, size):
-            kept = f" The {self.rows:,} frames so far are safe in {self.path}." if self.rows else ""
-            raise PadmimicError(
-                f"The disk of {self.path.parent} is full.{kept} Free some space, or use another folder."
-            )
 
 
 def _open_for_appending(path: Path) -> h5py.File:

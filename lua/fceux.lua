@@ -54,9 +54,10 @@ function host.power_on()
 end
 
 local function draw(mode, text)
-  gui.box(4, 217, 20 + 6 * #text, 229, SHADE, SHADE)
-  gui.box(8, 221, 12, 225, LAMPS[mode], LAMPS[mode])
-  gui.text(17, 220, text, "white", "clear")
+  local left = 236 - 6 * #text -- FCEUX's own messages take the bottom left corner
+  gui.box(left, 217, 252, 229, SHADE, SHADE)
+  gui.box(left + 4, 221, left + 8, 225, LAMPS[mode], LAMPS[mode])
+  gui.text(left + 13, 220, text, "white", "clear")
 end
 
 -- Keep a problem on the screen, in place of running.
@@ -67,14 +68,27 @@ function host.complain(text)
   end
 end
 
-local function attend_person(session)
-  savestate.registerload(function() session:interrupt() end)
-  -- Reset has no event and leaves the frame counter running, but the processor jumps through its reset vector.
-  memory.registerexec(memory.readword(RESET_VECTOR), function()
+-- Reset has no event and leaves the frame counter running, but the processor jumps through its reset vector.
+local function watch_for_reset(session)
+  local watched
+  local function on_reset()
     if emu.framecount() > 1 then
       session:interrupt()
     end
+  end
+  emu.registerafter(function()
+    local address = memory.readword(RESET_VECTOR)
+    if address ~= watched then -- another ROM, or another bank
+      memory.registerexec(watched or address, nil)
+      memory.registerexec(address, on_reset)
+      watched = address
+    end
   end)
+end
+
+local function attend_person(session)
+  savestate.registerload(function() session:interrupt() end)
+  watch_for_reset(session)
   gui.register(function()
     if emu.paused() then -- no other code of ours runs then
       session:poll()

@@ -32,7 +32,7 @@ function Session:connect()
   self.dealer = self.stream and zmtp.dealer(self.stream, hello)
 end
 
-function Session:disconnect()
+function Session:disconnect(refusal)
   if self.options.headless then
     os.exit(0) -- nobody else could end it
   end
@@ -40,11 +40,11 @@ function Session:disconnect()
     self.stream:close()
   end
   self.stream, self.dealer, self.mode, self.holding = nil, nil, "waiting", false
-  self.retry_at = self.transport.now() + RETRY_SECONDS
+  self.retry_at, self.refusal = self.transport.now() + RETRY_SECONDS, refusal
 end
 
 function Session:begin(mode, message)
-  self.mode, self.refusal, self.fresh, self.rows, self.plan, self.cursor = mode, nil, true, 0, "", 1
+  self.mode, self.fresh, self.rows, self.plan, self.cursor = mode, true, 0, "", 1
   self.patient, self.driven_pads, self.ranges = message:byte(2) == 1, message:byte(3), {}
   for position = 4, #message, 8 do
     self.ranges[#self.ranges + 1] = { bytes.unpack(message, position, 4), bytes.unpack(message, position + 4, 4) }
@@ -69,10 +69,7 @@ local ORDERS = {
     self.host.quit()
     self:disconnect()
   end,
-  x = function(self, message)
-    self.refusal = message:sub(2, 60):gsub("[^%w .,:-]", "?")
-    self:disconnect()
-  end,
+  x = function(self, message) self:disconnect((message:sub(2, 38):gsub("[^%w .,:-]", "?"))) end,
 }
 
 -- Obey one message if it comes within `seconds`, and say whether one did. Junk ends the connection.

@@ -89,6 +89,18 @@ def test_a_full_disk_keeps_the_rows_so_far(tmp_path, monkeypatch):
         np.testing.assert_array_equal(file["ram"], RAM)
 
 
+def test_a_file_that_may_grow_no_more_keeps_the_rows_so_far(tmp_path):
+    script = f"""{WRITER.replace("input()", "import resource")}
+    resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+    while True:
+        writer.append(np.random.randint(256, size=(32, 2048), dtype="u1"), np.ones((32, 2)), range(32))
+    """
+    result = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    rows = sum(map(len, read_recording(result.stdout.strip()).episodes))
+    assert rows > 50
+    assert f"is full. The {rows} frames so far are safe" in result.stderr
+
+
 def test_all_recordings_of_the_game_last_recorded_are_found(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(PadmimicError, match="padmimic record"):
