@@ -17,13 +17,15 @@ from padmimic.learner.judging import best_by_play
 from padmimic.learner.policy import LearnedPolicy, SavedModel
 from padmimic.learner.runs import Rules
 from padmimic.learner.tree import Tree
+from padmimic.learner.tree_fitting import fit_tree, forest_lesson
 
 DEFAULT_INPUTS = {"tree": "compact", "ffnn": "full", "compact": "compact", "memory": "full"}
 ACTIONS = np.array(INTENTS)
 JUMP_WEIGHT = 3  # a jump is rare, and one that is missed costs a life
-RUNS_PER_ROUND = 192
+ROWS_PER_LEAF = 8
+RUNS_PER_ROUND = 144
 # The ways to play each fit: a temperature, and a factor on the chance of a jump. The first serves without a ROM.
-MANNERS = {"tree": ((0.0, 1.0), (0.5, 1.0)), "network": ((0.5, 1.0), (0.0, 1.0), (0.0, 2.0), (0.5, 0.5))}
+MANNERS = {"tree": ((0.0, 1.0), (0.0, 1.6)), "network": ((0.4, 1.0), (0.15, 1.0), (0.3, 0.6))}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Cloning:
 @dataclass(frozen=True)
 class Recipe:
     delay: int  # an index into REACTION_DELAYS
-    caution: float  # a tree's least share of the play in a leaf; a network's dropout
+    variation: float  # for a tree, the share of its crosses that are made at a cut; for a network, its dropout
     seed: int
 
 
@@ -71,7 +73,7 @@ def clone(examples: Examples, how: Cloning, rom: Rom | None, progress: Progress 
 
 def rules_for(examples: Examples) -> Rules:
     """A clone is judged on the one stage that nearly all of its play shows, or else on the whole game."""
-    rows = np.bincount(examples.stages)
+    rows = np.bincount(examples.places.astype(int))
     return Rules(stage=int(rows.argmax()) + 1 if rows.max() > 0.8 * rows.sum() else None)
 
 
@@ -99,10 +101,10 @@ def match_rates(examples: Examples, how: Cloning, recipe: Recipe) -> dict[str, A
 
 def _recipes(how: Cloning) -> list[Recipe]:
     if how.model == "tree":
-        ways = [(0, 6e-4), (0, 3e-4), (0, 1.5e-3)] * 4 + [(1, 6e-4), (1, 1.5e-3)]
+        ways = [(0, 0.3), (0, 0.0), (0, 0.6), (0, 0.3), (0, 0.0), (1, 0.3)]
     else:
-        ways = [(0, 0.1), (0, 0.25), (1, 0.1)]
-    return [Recipe(delay, caution, how.seed * len(ways) + number) for number, (delay, caution) in enumerate(ways)]
+        ways = [(0, 0.15), (0, 0.25), (0, 0.05), (1, 0.15)]
+    return [Recipe(delay, variation, how.seed * len(ways) + number) for number, (delay, variation) in enumerate(ways)]
 
 
 def _favouring_jumps(model: SavedModel, favour: float) -> SavedModel:
@@ -112,18 +114,21 @@ def _favouring_jumps(model: SavedModel, favour: float) -> SavedModel:
 def _fit(examples: Examples, weights: Floats, how: Cloning, recipe: Recipe) -> SavedModel:
     labels = examples.delayed_labels[:, recipe.delay]
     chances = np.eye(len(ACTIONS), dtype=np.float32)[labels]
-    weights = weights * np.where(ACTIONS[labels] & A, JUMP_WEIGHT, 1).astype(np.float32)
+    emphasised = weights * np.where(ACTIONS[labels] & A, JUMP_WEIGHT, 1).astype(np.float32)
     if how.model == "tree":
-        options = {"min_weight_fraction_leaf": recipe.caution, "max_features": 0.6, "random_state": recipe.seed % 2**32}
-        return Tree.fit(examples.features, chances, weights, **options)
+        features, chances, rows = forest_lesson(
+            examples.features, chances, emphasised, examples.places, recipe.variation, recipe.seed
+        )
+        options = {"min_samples_leaf": ROWS_PER_LEAF, "random_state": recipe.seed % 2**32}
+        return fit_tree(features, chances, INTENTS, weights[rows], **options)
     from padmimic.learner.fitting import BATCH, HardCases, Lesson, fit_network
     from padmimic.learner.network import new_network
 
     network = new_network(how.model, examples.game, examples.inputs, len(ACTIONS), recipe.seed)
-    lesson = Lesson(examples.features, chances, weights, examples.thread_starts)
+    lesson = Lesson(examples.features, chances, emphasised, examples.thread_starts)
     hard_cases = HardCases(how.hard_threshold, how.hard_repeats if how.model == "ffnn" else 0)
     steps = 300 + 3 * len(labels) // BATCH
-    return fit_network(network, lesson, steps, recipe.caution, hard_cases, np.random.default_rng(recipe.seed))
+    return fit_network(network, lesson, steps, recipe.variation, hard_cases, np.random.default_rng(recipe.seed))
 
 
 def _guess(model: Any, examples: Examples) -> Ints:

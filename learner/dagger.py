@@ -9,7 +9,7 @@ from padmimic.interfaces import B
 from padmimic.learner.fitting import BATCH, HardCases, Lesson, fit_network
 from padmimic.learner.intents import FIRING_INTENTS
 from padmimic.learner.policy import LearnedPolicy
-from padmimic.learner.tree import Tree
+from padmimic.learner.tree_fitting import fit_tree
 from padmimic.learner.workers import Collector
 
 GROWTH = 0.4  # a refit costs time by the rows, so each round adds a share of them and not a fixed number
@@ -45,7 +45,7 @@ class Dagger:
         weights = np.ones(len(features), np.float32)
         if self._student.kind == "tree":
             seed = self._random.integers(2**32)
-            return Tree.fit(features, chances, weights, min_samples_leaf=ROWS_PER_LEAF, max_features=0.5, random_state=seed)
+            return fit_tree(features, chances, FIRING_INTENTS, weights, min_samples_leaf=ROWS_PER_LEAF, random_state=seed)
         lesson = Lesson(features, chances, weights, np.arange(len(features)))
         steps = 300 + 4 * len(features) // BATCH
         return fit_network(self._student.model.snapshot(), lesson, steps, 0, HardCases(0, 0), self._random)

@@ -38,7 +38,7 @@ class Examples:
     weights: Floats
     thread_starts: Ints  # the first row of each row's thread
     held_out: Flags
-    stages: Ints
+    places: Floats  # the stage, from 0, plus the progress in it
     rom_md5: str
     frames: Counter[str]  # how many were used, and how many left out for each reason
     sources: Counter[str]  # frames by who played
@@ -75,6 +75,7 @@ def load_examples(paths: Sequence[Path], inputs: str, progress: Progress = unsee
             delayed = np.minimum(np.arange(len(episode))[:, None] + REACTION_DELAYS, len(episode) - 1)
             labels = read_intents(episode.buttons[:, 0])
             weights = _weigh(game, episode, labels, frames)
+            places = (game.stage(episode.ram) % game.stage_count + game.progress(episode.ram)).astype(np.float32)
             for offset, kept in enumerate(threads.by_offset):
                 rows = offset + DECISION_FRAMES * np.flatnonzero(weights[offset::DECISION_FRAMES])
                 before = np.maximum(rows - DECISION_FRAMES, 0)
@@ -83,7 +84,7 @@ def load_examples(paths: Sequence[Path], inputs: str, progress: Progress = unsee
                     "delayed_labels": labels[delayed[rows]],
                     "last_labels": labels[before],
                     "weights": weights[rows],
-                    "stages": game.stage(episode.ram[rows]) % game.stage_count,
+                    "places": places[rows],
                     "played": played + np.cumsum(weights > 0)[rows],
                 }
                 kept.append(thread)

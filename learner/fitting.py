@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from padmimic.interfaces import Floats, Ints
-from padmimic.learner.network import Network, fast_arithmetic, training_device
+from padmimic.learner.network import RUN_UP, Network, fast_arithmetic, training_device
 
 import torch  # isort: skip  (network.py prepares for this import)
 
@@ -14,8 +14,6 @@ BATCH = 256
 KEPT_CASES = 8192
 LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
-# Decisions that are run through before the one that is learned, to fill the memory.
-RUN_UP = {"none": 0, "output": 1, "recurrent": 3}
 
 
 @dataclass(frozen=True)

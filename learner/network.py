@@ -17,10 +17,13 @@ from torch import Tensor, nn
 
 from padmimic.interfaces import Floats, Game, Inputs
 
+FFNN_LAYERS = (384, 256)
 CODE_WIDTH = 12
 CODE_GAIN = 4.0  # a code is seen rarely, so it must learn faster than a weight
 UNITS_PER_GROUP = 24
 VALUE_SCALE = 4.0
+# For each kind of memory, the decisions that cloning runs through before the one that it learns.
+RUN_UP = {"none": 0, "output": 1, "recurrent": 3}
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def _default_shape(kind: str, game: Game, inputs: str) -> Shape:
         return Shape((128, 64), "recurrent")
     if inputs == "ram":
         return Shape((256, 128), "output", [len(group) for group in game.ram_groups.values()])
-    return Shape((384, 256))
+    return Shape(FFNN_LAYERS)
 
 
 class Network(nn.Module):
@@ -85,7 +88,7 @@ class Network(nn.Module):
         shape = Shape(**settings)
         # Checked against the file's own arrays first, so that absurd sizes allocate nothing.
         stored = [len(arrays[f"layers.{index}.weight"]) for index in range(len(shape.hidden))]
-        if stored != list(shape.hidden) or sum(shape.groups) not in (0, len(inputs.names)) or 0 in shape.groups:
+        if stored != list(shape.hidden) or sum(shape.groups) not in (0, len(inputs.names)) or 0 in shape.groups or shape.memory not in RUN_UP:
             raise ValueError("the network's arrays do not fit its settings")
         with torch.device("meta"):
             expected = {name: tuple(value.shape) for name, value in cls(inputs, shape, actions).state_dict().items()}

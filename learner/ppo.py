@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from padmimic.interfaces import Floats
+from padmimic.learner.examples import Examples
+from padmimic.learner.intents import FIRING_INTENTS
 from padmimic.learner.network import VALUE_SCALE, fast_arithmetic, training_device
 from padmimic.learner.policy import LearnedPolicy
 from padmimic.learner.rollouts import Rollout
@@ -24,30 +26,46 @@ LARGEST_GRADIENT = 1.0
 # From the start of practice to its end.
 LEARNING_RATES = (_e("LR", 6e-4), 2e-5)
 ENTROPY_BONUSES = (_e("ENT", 0.012), 0.002)
+# The pull toward the recordings' choices, which show the detours that rewards alone are slow to find.
+IMITATION_WEIGHTS = (_e('BC', 0.2), -0.05)
+SHOWN_PER_BATCH = 192
 VALUE_WARM_UP = 4  # rounds in which a clone learns what states are worth while its choices are held still
 
 
 class Ppo:
-    def __init__(self, policy: LearnedPolicy, warm_up: bool) -> None:
+    def __init__(self, policy: LearnedPolicy, warm_up: bool, shown: Examples | None) -> None:
         self._policy, self._device = policy, training_device()
         self._network = policy.model.snapshot().to(self._device)
         self._optimiser = torch.optim.Adam(self._network.parameters(), betas=(0.9, 0.99), eps=1e-6, fused=True)
-        self._rounds_held = VALUE_WARM_UP * warm_up
+        self._rounds_held, self._shown = VALUE_WARM_UP * warm_up, shown
 
     def policy(self) -> LearnedPolicy:
         return replace(self._policy, model=self._network.snapshot(), temperature=1.0)
 
     def improve(self, collector: Collector, share_done: float) -> None:
         rows = self._rows(collector.collect(self.policy()))
-        self._optimiser.param_groups[0]["lr"] = float(np.interp(share_done, (0, 1), LEARNING_RATES))
-        bonus = float(np.interp(share_done, (0, 1), ENTROPY_BONUSES))
+        schedules = LEARNING_RATES, ENTROPY_BONUSES, IMITATION_WEIGHTS
+        rate, bonus, pull = (max(0.0, float(np.interp(share_done, (0, 1), ends))) for ends in schedules)
+        self._optimiser.param_groups[0]["lr"] = rate
+        batches = max(1, len(rows[0]) // MINIBATCH)
         for _ in range(EPOCHS):
-            for batch in torch.randperm(len(rows[0])).tensor_split(max(1, len(rows[0]) // MINIBATCH)):
+            order = torch.randperm(len(rows[0]), device=self._device).tensor_split(batches)
+            for batch, shown in zip(order, self._draw_shown(batches, pull), strict=True):
                 self._optimiser.zero_grad()
-                self._loss(bonus, *(column.index_select(0, batch.to(self._device)) for column in rows)).backward()
+                self._loss([column.index_select(0, batch) for column in rows], shown, bonus, pull).backward()
                 torch.nn.utils.clip_grad_norm_(self._network.parameters(), LARGEST_GRADIENT, foreach=True)
                 self._optimiser.step()
         self._rounds_held -= 1
+        if os.environ.get('DBG') and self._rounds_held%10==-1:
+            st=collector._starts; print('DBG',collector.frames,np.round(self.dbg,3),(st._failures/(st._entries+1)).reshape(-1,32).sum(1).round(2),flush=True)
+
+    def _draw_shown(self, batches: int, pull: float) -> list[tuple[torch.Tensor, ...]]:
+        """For each batch, recorded features and the choices made there; nothing once the pull has faded."""
+        if self._shown is None or not pull:
+            return [()] * batches
+        rows = torch.multinomial(torch.from_numpy(self._shown.weights), batches * SHOWN_PER_BATCH, True).numpy()
+        columns = self._shown.features[rows], self._shown.labels[rows] % len(FIRING_INTENTS)
+        return list(zip(*(torch.from_numpy(column).to(self._device).chunk(batches) for column in columns), strict=True))
 
     def _rows(self, rollouts: list[Rollout]) -> list[torch.Tensor]:
         parts = []
@@ -59,19 +77,25 @@ class Ppo:
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
         return [torch.from_numpy(column).to(self._device) for column in (*others, advantages, returns)]
 
-    def _loss(self, entropy_bonus: float, *batch: torch.Tensor) -> torch.Tensor:
+    def _loss(self, batch: list[torch.Tensor], shown: tuple[torch.Tensor, ...], bonus: float, pull: float) -> torch.Tensor:
         features, memory, old_chances, choices, advantages, returns = batch
+        played = len(features)
+        if shown:  # in the same pass, as a pass costs much whatever its size
+            features = torch.cat([features, shown[0]])
+            memory = torch.nn.functional.pad(memory, (0, 0, 0, SHOWN_PER_BATCH))
         with fast_arithmetic(self._device):
             logits, values, _ = self._network(features, memory)
-        log_chances = logits.log_softmax(dim=1)
+        imitation = pull * torch.nn.functional.cross_entropy(logits[played:], shown[1]) if shown else 0
+        log_chances, values = logits[:played].log_softmax(dim=1), values[:played]
         value_loss = VALUE_WEIGHT * ((values - returns) / VALUE_SCALE).square().mean()
         if self._rounds_held > 0:
             return value_loss - 4 * (old_chances * log_chances).sum(dim=1).mean()
         chosen = choices[:, None]
         ratio = (log_chances.gather(1, chosen).exp() / old_chances.gather(1, chosen))[:, 0]
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages).mean()
+        self.dbg = (float(((ratio-1).abs()>CLIP).float().mean()), float((ratio-1-ratio.log()).mean()), float(1-(values-returns).var()/returns.var()), float(imitation)/(pull+1e-9), float(-(log_chances.exp() * log_chances).sum(dim=1).mean())) if os.environ.get('DBG') else 0
         entropy = -(log_chances.exp() * log_chances).sum(dim=1).mean()
-        return value_loss - gain - entropy_bonus * entropy
+        return value_loss - gain - bonus * entropy + imitation
 
 
 def estimate_advantages(rollout: Rollout) -> Floats:

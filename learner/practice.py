@@ -96,7 +96,8 @@ def practise(
         latest.history[-1]["teacher"] = teacher.history
         learner = Dagger(_always_firing(latest), teacher, random)
     else:
-        learner = Ppo(_always_firing(latest), warm_up=latest.actions != FIRING_INTENTS)
+        shown = load_examples(session.recordings, latest.inputs, progress) if session.recordings else None
+        learner = Ppo(_always_firing(latest), latest.actions != FIRING_INTENTS, shown)
     outcome = _Loop(session, learner, files, progress).run(given, random)
     files.latest.unlink()
     _teacher_path(files).unlink(missing_ok=True)

@@ -13,9 +13,11 @@ import psutil
 import pytest
 from hypothesis import settings
 
+from padmimic import evaluate
 from padmimic.bridge.fceux import Fceux, find_fceux
 from padmimic.datasets.fm2 import read_fm2
 from padmimic.errors import PadmimicError
+from padmimic.games.outpost.scripted import ScriptedPlayer
 from padmimic.games.rom import load_rom
 from padmimic.interfaces import RAM_SIZE
 
@@ -149,3 +151,11 @@ def start(tmp_path):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         command.communicate()
+
+
+@pytest.fixture(scope="session")
+def stage_one_play(tmp_path_factory):
+    """A folder with four minutes of the scripted player on stage 1 of outpost."""
+    folder = tmp_path_factory.mktemp("stage-one-play")
+    evaluate("outpost", ScriptedPlayer(), stage=1, runs=8, seed=500, record=folder)
+    return folder

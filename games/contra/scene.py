@@ -11,6 +11,9 @@ from padmimic.interfaces import Ints, Ram
 HARMLESS, NOT_A_FLOOR, FLOOR, SHOTS_PASS = 0x01, 0x10, 0x40, 0x80
 STAGE_TYPES = 17
 ROUTINES = 12
+MOST_GRAVITY = 0.2
+FAR_WALL_Y, FAR_WALL_SCALE = 124, 0.45
+NOWHERE = 1000
 
 
 @inlined
@@ -40,12 +43,40 @@ def read_scenes(earlier: Ram, ram: Ram, player: int, positions: Ints, scenes: An
             thing = scene.things[scene.count]
             scene.count += 1
             _read_enemy(now, slot, scene, thing)
-            if thing.is_shot:
-                thing.vx = signed(now[at.ENEMY_X_SPEED + slot]) + now[at.ENEMY_X_SPEED_FRACTION + slot] / 256
-                thing.vy = signed(now[at.ENEMY_Y_SPEED + slot]) + now[at.ENEMY_Y_SPEED_FRACTION + slot] / 256
-            elif before[at.ENEMY_ROUTINE + slot] and before[at.ENEMY_TYPE + slot] == now[at.ENEMY_TYPE + slot]:
-                thing.vx = speed_between(whole(before[at.ENEMY_X + slot]), whole(thing.x), x_now - x_before, frames)
-                thing.vy = speed_between(whole(before[at.ENEMY_Y + slot]), whole(thing.y), y_now - y_before, frames)
+            _read_motion(before, now, slot, frames, (x_now - x_before, y_now - y_before), thing)
+            if scene.layout == CORRIDOR:
+                _undo_perspective(thing)
+
+
+@inlined
+def _undo_perspective(thing: Thing) -> None:
+    """Shots close in on the far wall, so what stands there is put where the player must be to hit it."""
+    if thing.is_shot:
+        thing.boxes[PRONE, 1], thing.boxes[PRONE, 3] = NOWHERE, NOWHERE
+    elif thing.y <= FAR_WALL_Y and not thing.is_item:
+        thing.x, thing.vx, thing.dangerous = 128 + (thing.x - 128) / FAR_WALL_SCALE, thing.vx / FAR_WALL_SCALE, False
+        thing.boxes[SHOT, 0] /= FAR_WALL_SCALE
+        thing.boxes[SHOT, 2] /= FAR_WALL_SCALE
+
+
+@inlined
+def _stored_speeds(ram: Ram, slot: int) -> tuple[float, float]:
+    vx = signed(ram[at.ENEMY_X_SPEED + slot]) + ram[at.ENEMY_X_SPEED_FRACTION + slot] / 256
+    return vx, signed(ram[at.ENEMY_Y_SPEED + slot]) + ram[at.ENEMY_Y_SPEED_FRACTION + slot] / 256
+
+
+@routine
+def _read_motion(before: Ram, now: Ram, slot: int, frames: int, scrolled: tuple[int, int], thing: Thing) -> None:
+    """Stored speeds are exact, but some types keep other things there, so they count only if the moves bear them out."""
+    vx, vy = _stored_speeds(now, slot)
+    if frames and before[at.ENEMY_ROUTINE + slot] and before[at.ENEMY_TYPE + slot] == now[at.ENEMY_TYPE + slot]:
+        thing.vx = speed_between(whole(before[at.ENEMY_X + slot]), whole(thing.x), scrolled[0], frames)
+        thing.vy = speed_between(whole(before[at.ENEMY_Y + slot]), whole(thing.y), scrolled[1], frames)
+        pull = (vy - _stored_speeds(before, slot)[1]) / frames
+        if abs(vy - thing.vy) < 0.75 and 0 < pull < MOST_GRAVITY:
+            thing.vy, thing.gravity = vy, pull
+    if thing.is_shot:
+        thing.vx, thing.vy = vx, vy
 
 
 @routine

@@ -77,7 +77,7 @@ COLUMNS = {
 FEATURES = np.dtype([(key, np.float32, (len(c.each),) if c.each else ()) for key, c in COLUMNS.items()])
 FULL = {column.name.format(part): column for column in COLUMNS.values() for part in column.each or ("",)}
 COMPACT = (
-    *("x", "y", "y speed", "airborne", "is in water", "facing", "weapon", "stage", "position in stage", "way open"),
+    *("x", "y", "y speed", "airborne", "is in water", "facing", "weapon", "place", "position in stage", "way open"),
     *("ground left to the right", "drop at +0 px", "drop at +24 px", "ledge above at +0 px", "ledge above at +40 px"),
     *(f"frames to spare if {move}" for move in MOVES[:7]),
     *(f"height lost if {move}" for move in ("going right", "jumping up", "jumping right")),

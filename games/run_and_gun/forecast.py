@@ -1,4 +1,4 @@
-"""What a player sees coming: where each move leads and each shot goes, if everything keeps its speed.
+"""What a player sees coming: where each move leads and each shot goes, if everything keeps its course.
 
 This is arithmetic on the present scene. No frame is emulated.
 """
@@ -39,7 +39,7 @@ NO_HIT = 64
 @inlined
 def gap(thing: Thing, pose: int, x: float, y: float, frames: float) -> float:
     """How far a point is outside a thing's box after some frames; 0 or less inside it."""
-    dx, dy = x - thing.x - thing.vx * frames, y - thing.y - thing.vy * frames
+    dx, dy = x - thing.x - thing.vx * frames, y - thing.y - (thing.vy + thing.gravity * frames / 2) * frames
     across = max(thing.boxes[pose, 0] - dx, dx - thing.boxes[pose, 2])
     return max(across, thing.boxes[pose, 1] - dy, dy - thing.boxes[pose, 3])
 

@@ -20,7 +20,7 @@ FASTEST = 8
 
 THING = np.dtype(
     [
-        *((name, np.float32) for name in ("x", "y", "vx", "vy")),
+        *((name, np.float32) for name in ("x", "y", "vx", "vy", "gravity")),
         ("boxes", np.float32, (5, 4)),  # left, top, right, bottom, from its position
         ("kind", np.int32),  # what it is and what it is doing: 1 to KINDS - 1
         *((name, np.int32) for name in ("hit_points", "timer", "attack_timer", "variant")),

@@ -1,0 +1,44 @@
+"""The guided tour: record, train, practise and play on outpost."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from padmimic import api
+from padmimic.games.outpost.scripted import ScriptedPlayer
+from padmimic.learner.evaluation import Progress
+from padmimic.reports.animation import save_animation
+from padmimic.reports.tables import results_table
+
+GAME = "outpost"
+MODEL = "ffnn"
+RECORDED_GAMES = 3
+RUNS = {"builtin": 100, "fceux": 5}
+ANIMATION_SECONDS = 45
+
+
+def run_demo(out: Path, emulator: str, minutes: float, seed: int, say: Callable[..., None], progress: Progress) -> None:
+    """Everything goes into a new folder inside `out`."""
+    out.mkdir(parents=True, exist_ok=True)
+    folder = out / Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M-"), dir=out)).name
+    recordings, animation = folder / "recordings", folder / f"{GAME}.gif"
+
+    say(f"1. Recording {RECORDED_GAMES} games of {GAME}. A scripted player stands in for you.")
+    api.evaluate(GAME, ScriptedPlayer(), emulator=emulator, runs=RECORDED_GAMES, seed=seed, record=recordings, progress=progress)
+    say("2. Training a network to play like the recordings.")
+    clone = api.train(recordings, MODEL, out=folder / "clone.safetensors", seed=seed, progress=progress).policy
+    say(f"3. Letting it practise for {60 * minutes:.0f} seconds.")
+    practised = api.practice(
+        GAME, clone, minutes=minutes, out=folder / "practised.safetensors", recordings=recordings, seed=seed, progress=progress
+    )
+    say("4. Playing.")
+    players: dict[str, api.PolicyLike] = {"before practice": clone, "after practice": practised.policy}
+    results = {
+        name: api.evaluate(GAME, player, emulator=emulator, runs=RUNS[emulator], seed=seed, progress=progress)
+        for name, player in {"right-and-shoot": "right-and-shoot", **players}.items()
+    }
+    progress(1, "Drawing")
+    shown = api.evaluate(GAME, practised.policy, runs=1, seed=seed)
+    save_animation(*api.open_game(GAME), shown.runs[0], shown.rules, animation, ANIMATION_SECONDS)
+    say(results_table(results), f"Watch it play: {animation}", f"Now teach it yourself: padmimic record {GAME}")

@@ -1,0 +1,50 @@
+"""Fitting a tree that plays well.
+
+One tree fitted straight to a few minutes of untidy play learns its accidents. A forest averages them out, so the tree
+is fitted to a forest's answers, on the recorded rows and on crosses of them (after Bucila et al. 2006).
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from padmimic.interfaces import LEFT, RIGHT, A, Floats, Ints
+from padmimic.learner.tree import Tree
+
+# A split that tells jumping from not jumping, or going from stopping, matters more than one that refines the aim.
+EMPHASIS = {A: 2.0, RIGHT: 1.0, LEFT: 1.0}
+FOREST = {"n_estimators": 16, "min_weight_fraction_leaf": 2e-4, "max_features": 0.3}
+CROSSED_ROWS = 120_000
+MOST_CROSSES_PER_ROW = 8
+SWAPPED_SHARE = 0.25
+NEARBY = 0.006  # of a stage
+
+
+def fit_tree(features: Floats, chances: Floats, actions: Sequence[int], weights: Floats, **options: Any) -> Tree:
+    emphasis = np.array([[weight * bool(action & button) for button, weight in EMPHASIS.items()] for action in actions])
+    tree = Tree.fit(features, np.hstack([chances, chances @ emphasis]), weights, max_features=0.5, **options)
+    return tree.adjusted(range(len(actions)), np.ones(len(actions), np.float32))
+
+
+def forest_lesson(
+    features: Floats, chances: Floats, weights: Floats, places: Floats, cut_share: float, seed: int
+) -> tuple[Floats, Floats, Ints]:
+    """The rows and their crosses, a forest's chances for each, and the row that each was made from."""
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    random, used = np.random.default_rng(seed), chances.any(axis=0)
+    forest = ExtraTreesRegressor(**FOREST, random_state=seed % 2**32)
+    forest.fit(features, chances[:, used].squeeze(), weights)
+    parents = random.choice(np.flatnonzero(weights), min(CROSSED_ROWS, MOST_CROSSES_PER_ROW * len(features)))
+    # Each is crossed with a row from nearly the same place: at one cut, which keeps related columns together,
+    # or else in scattered columns.
+    parents = parents[np.argsort(places[parents] + random.normal(0, NEARBY, len(parents)))]
+    rows, columns = len(parents), features.shape[1]
+    cut = np.arange(columns) >= random.integers(columns, size=(rows, 1))
+    scattered = random.random((rows, columns), np.float32) < SWAPPED_SHARE
+    swapped = np.where(random.random((rows, 1)) < cut_share, cut, scattered)
+    features = np.vstack([features, np.where(swapped, features[np.roll(parents, 1)], features[parents])])
+    answers = np.zeros((len(features), len(used)), np.float32)
+    answers[:, used] = forest.predict(features).reshape(len(features), -1)
+    return features, answers, np.append(np.arange(len(weights)), parents)
