@@ -23,7 +23,12 @@ __all__ = [
     "press",
     "train",
 ]
-_HOMES = {"PadmimicError": "errors", "INTENTS": "learner.intents", "press": "learner.intents", "load_policy": "learner.policy_file"}
+_HOMES = {
+    "PadmimicError": "errors",
+    "INTENTS": "learner.intents",
+    "press": "learner.intents",
+    "load_policy": "learner.policy_file",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -77,7 +77,7 @@ def train(
     rom: str | Path | None = None,
     seed: int = 0,
     hard_threshold: float = 0.3,
-    hard_repeats: int = 2,
+    hard_repeats: int | None = None,
     progress: Progress = unseen,
 ) -> Trained:
     """Learn to play like the recordings, and save the policy."""
@@ -125,7 +125,9 @@ def evaluate(
     if emulator not in RUNS:
         raise PadmimicError(f"There is no emulator {emulator!r}. Choose one of: {', '.join(RUNS)}.")
     if movies and (emulator != "fceux" or stage or lives):
-        raise PadmimicError("A movie replays only a whole game on FCEUX. Add --emulator fceux, and drop --stage and --lives.")
+        raise PadmimicError(
+            "A movie replays only a whole game on FCEUX. Add --emulator fceux, and drop --stage and --lives."
+        )
     rom, known = open_game(game, profile)
     player, rules = _policy(policy, known), Rules(stage, lives, sticky, loops)
     rules.stages(known)
@@ -166,7 +168,9 @@ def practice(
     rom, known = open_game(game, profile)
     given, guide = (None if name is None else _learned_policy(name, known) for name in (policy, teacher))
     if guide and (given is None or given.kind not in ("tree", "compact")):
-        raise PadmimicError("Only a tree or a compact model learns from a teacher. Give one as --policy, or drop --teacher.")
+        raise PadmimicError(
+            "Only a tree or a compact model learns from a teacher. Give one as --policy, or drop --teacher."
+        )
     from padmimic.datasets.store import DEFAULT_DIRECTORY
     from padmimic.learner.practice import Session, practise
 
@@ -245,7 +249,9 @@ def _save_movies(result: Evaluation, rom: Rom, game: Game, folder: Path) -> None
         write_fm2(folder / f"{game.name}-{batch}-seed-{run.seed}.fm2", rom.md5, buttons, "policy-generated")
 
 
-def _save_recordings(result: Evaluation, machine: Emulator, rom: Rom, game: Game, folder: Path, progress: Progress) -> None:
+def _save_recordings(
+    result: Evaluation, machine: Emulator, rom: Rom, game: Game, folder: Path, progress: Progress
+) -> None:
     from padmimic.datasets.store import RecordingWriter
 
     for number, run in enumerate(result.runs):

@@ -12,10 +12,11 @@ from numba import njit
 from numba.core import event
 
 # Reference counting is off: nothing compiled here allocates, and counting would cost more than the work.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-routine = njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
+_INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+inlined: Any = njit(forceinline=True, **_INNER)
+routine: Any = njit(forceinline=False, **_INNER)  # said outright, or it would take its first caller's setting
 # Widens a byte to a signed number. Numba's own `int` leaves it unsigned, so differences would wrap.
 whole: Any = np.int64
 

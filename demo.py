@@ -25,12 +25,20 @@ def run_demo(out: Path, emulator: str, minutes: float, seed: int, say: Callable[
     recordings, animation = folder / "recordings", folder / f"{GAME}.gif"
 
     say(f"1. Recording {RECORDED_GAMES} games of {GAME}. A scripted player stands in for you.")
-    api.evaluate(GAME, ScriptedPlayer(), emulator=emulator, runs=RECORDED_GAMES, seed=seed, record=recordings, progress=progress)
+    api.evaluate(
+        GAME, ScriptedPlayer(), emulator=emulator, runs=RECORDED_GAMES, seed=seed, record=recordings, progress=progress
+    )
     say("2. Training a network to play like the recordings.")
     clone = api.train(recordings, MODEL, out=folder / "clone.safetensors", seed=seed, progress=progress).policy
     say(f"3. Letting it practise for {60 * minutes:.0f} seconds.")
     practised = api.practice(
-        GAME, clone, minutes=minutes, out=folder / "practised.safetensors", recordings=recordings, seed=seed, progress=progress
+        GAME,
+        clone,
+        minutes=minutes,
+        out=folder / "practised.safetensors",
+        recordings=recordings,
+        seed=seed,
+        progress=progress,
     )
     say("4. Playing.")
     players: dict[str, api.PolicyLike] = {"before practice": clone, "after practice": practised.policy}

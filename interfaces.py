@@ -40,6 +40,9 @@ class Game(Protocol):
     stage_count: int
     ram_groups: Mapping[str, Sequence[int]]  # the useful bytes, grouped by what they describe
 
+    def knows(self, rom_md5: str) -> bool:
+        """This is the profile of the ROM with that hash."""
+
     def started(self, ram: Ram) -> Flags:
         """A real game is under way, from its first frame to its ending: no title, attract demo or game over."""
 

@@ -85,7 +85,9 @@ def main(game: str, movies: tuple[Path, ...]) -> None:
     outcomes, stages, pixels = zip(*(compare(rom, known, read_fm2(path)) for path in movies), strict=True)
     same, lag, random = (np.concatenate([part[key] for part in outcomes]) for key in ("same", "lag", "random"))
     stage, shares = np.concatenate(stages), np.concatenate(pixels)
-    print("| Stage | Frames | Same RAM | Differ: lag | Differ: random number | Differ: other |\n|---|---|---|---|---|---|")
+    print(
+        "| Stage | Frames | Same RAM | Differ: lag | Differ: random number | Differ: other |\n|---|---|---|---|---|---|"
+    )
     for name, rows in {**{str(n + 1): stage == n for n in range(known.stage_count)}, "all": stage >= 0}.items():
         counts = [int((rows & flags).sum()) for flags in (~same & lag, random, ~same & ~lag & ~random)]
         print(f"| {name} | {rows.sum():,} | {same[rows].mean():.2%} | " + " | ".join(map(str, counts)) + " |")

@@ -24,7 +24,9 @@ from padmimic.interfaces import BUTTON_NAMES, RAM_SIZE, RIGHT, B, Ram
 from padmimic.learner.intents import DECISION_FRAMES, FIRING_INTENTS
 
 RETRO_BUTTONS = ("B", None, "select", "start", "up", "down", "left", "right", "A")
-RETRO_MASKS = np.array([[n is not None and held >> BUTTON_NAMES.index(n) & 1 for n in RETRO_BUTTONS] for held in range(256)], np.uint8)
+RETRO_MASKS = np.array(
+    [[n is not None and held >> BUTTON_NAMES.index(n) & 1 for n in RETRO_BUTTONS] for held in range(256)], np.uint8
+)
 PEER_FRAMES = 6000
 PEER_DECISIONS = 16384
 
@@ -114,7 +116,9 @@ def builtin_ppo_rate(name: str) -> float:
 
         close = set_attr = env_method = env_is_wrapped = get_attr  # type: ignore[assignment]
 
-    return baselines3_rate(PPO, Adapter(games.num_envs, games.single_observation_space, games.single_action_space), 8 * 32768)
+    return baselines3_rate(
+        PPO, Adapter(games.num_envs, games.single_observation_space, games.single_action_space), 8 * 32768
+    )
 
 
 def baselines3_rate(algorithm: Any, games: Any, decisions: int) -> float:
@@ -128,7 +132,7 @@ def baselines3_rate(algorithm: Any, games: Any, decisions: int) -> float:
         def __init__(self, space: Any) -> None:
             super().__init__(space, FFNN_LAYERS[-1])
             sizes = (space.shape[0], *FFNN_LAYERS)
-            pairs = [(torch.nn.Linear(*sizes[at : at + 2]), torch.nn.ReLU()) for at in range(len(FFNN_LAYERS))]
+            pairs = [(torch.nn.Linear(sizes[at], sizes[at + 1]), torch.nn.ReLU()) for at in range(len(FFNN_LAYERS))]
             self.layers = torch.nn.Sequential(*(layer for pair in pairs for layer in pair))
 
         def forward(self, observations: torch.Tensor) -> torch.Tensor:

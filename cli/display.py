@@ -28,7 +28,9 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
             said_at = time.monotonic()
             print(f"{text} ({min(share, 1):.0%})", file=sys.stderr)
 
-    with Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("Starting", total=1)
         yield update
 

@@ -32,11 +32,15 @@ out = click.option("--out", type=options.PATH, help="File for the policy.  [defa
 @click.command()
 @click.argument("recordings", nargs=-1, type=options.PATH)
 @click.option("--model", type=click.Choice(["tree", "ffnn", "compact", "memory"]), default="tree", show_default=True)
-@click.option("--inputs", type=click.Choice(["ram", "compact", "full"]), help="[default: what the model plays best with]")
+@click.option(
+    "--inputs", type=click.Choice(["ram", "compact", "full"]), help="[default: what the model plays best with]"
+)
 @out
 @click.option("--rom", help="The ROM to judge candidates on.  [default: the one last used for these recordings]")
-@click.option("--hard-threshold", type=Number(0), default=0.3, show_default=True, help="ffnn: the loss of a hard case.")
-@click.option("--hard-repeats", type=click.IntRange(0, 100), default=2, show_default=True, help="ffnn: 0 turns replay off.")
+@click.option("--hard-threshold", type=Number(0), default=0.3, show_default=True, help="The loss of a hard case.")
+@click.option(
+    "--hard-repeats", type=click.IntRange(0, 100), help="Replays of each; 0 turns it off.  [default: 2 for ffnn]"
+)
 @options.seed
 @options.as_json
 def train(as_json: bool, **choices: Any) -> None:
@@ -81,8 +85,12 @@ def _next_step(trained: "Trained") -> str:
 @stage
 @click.option("--runs", type=click.IntRange(1, 10_000), metavar="N", help="[default: 100, or 10 on FCEUX]")
 @click.option("--lives", type=click.IntRange(1, 99), metavar="N", help="[default: the game's own]")
-@click.option("--sticky", type=Number(0, 1), default=0.0, metavar="P", help="Chance that a frame keeps the last buttons.")
-@click.option("--loops", type=click.IntRange(1, 20), default=1, metavar="N", help="Times through the game on one credit.")
+@click.option(
+    "--sticky", type=Number(0, 1), default=0.0, metavar="P", help="Chance that a frame keeps the last buttons."
+)
+@click.option(
+    "--loops", type=click.IntRange(1, 20), default=1, metavar="N", help="Times through the game on one credit."
+)
 @click.option("--movies", type=options.PATH, help="Folder for an FM2 of each run. Whole games on FCEUX only.")
 @click.option("--record", type=options.PATH, help="Folder for a recording of each run.")
 @click.option("--threads", type=click.IntRange(1), metavar="N", help="For the built-in console.  [default: all cores]")

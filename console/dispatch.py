@@ -10,7 +10,7 @@ from padmimic.console.opcodes import FOLLOWERS, OPCODES
 
 
 def dispatcher(execute: Any, jam: Any, peek: Any) -> Any:
-    """Make `dispatch(nes, rom, registers, opcode, operand)`, which runs one instruction or more and gives the registers.
+    """Make `dispatch(nes, rom, registers, opcode, operand)`, which runs an instruction or more and gives registers.
 
     Each case of its jump table calls `execute` with the opcode's row as constants, so the compiler keeps only that
     opcode's code. A case then goes straight on to its usual followers: a comparison is cheaper than the table's jump.

@@ -7,8 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 
-@intrinsic
-def likely(typing_context: Any, condition: Any) -> Any:
+def _likely(typing_context: Any, condition: Any) -> Any:
     """Tell the compiler to keep the other path out of the way of this one."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -19,8 +18,7 @@ def likely(typing_context: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
-@intrinsic
-def never_inline(typing_context: Any) -> Any:
+def _never_inline(typing_context: Any) -> Any:
     """Keep the function that calls this from being copied into its own callers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -28,3 +26,7 @@ def never_inline(typing_context: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(), generate
+
+
+likely: Any = intrinsic(_likely)
+never_inline: Any = intrinsic(_never_inline)

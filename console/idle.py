@@ -26,7 +26,9 @@ def mark_idle_loops(program: bytes) -> Bytes:
     """For each byte that is the closing jump of such a loop, its mark; 0 elsewhere."""
     code = np.frombuffer(program, np.uint8).astype(np.int64)
     opcode, low, high, here = code[:-2], code[1:-1], code[2:], np.arange(len(code) - 2)
-    jumps_back = np.where((opcode == _JUMP) & (high >= 0x80), here % PROGRAM_BANK - (high << 8 | low) % PROGRAM_BANK, -1)
+    jumps_back = np.where(
+        (opcode == _JUMP) & (high >= 0x80), here % PROGRAM_BANK - (high << 8 | low) % PROGRAM_BANK, -1
+    )
     back = np.where(np.isin(opcode, _BRANCHES), 254 - low, jumps_back)
     marks = np.zeros(len(program), np.uint8)
     for end in np.flatnonzero((back >= 0) & (back <= np.minimum(here, LONGEST_LOOP))):
@@ -47,7 +49,9 @@ def _polling_cycles(body: bytes) -> int | None:
         if opcode is None:
             return None
         address = int.from_bytes(body[position + 1 : position + opcode.size], "little")
-        reads_quietly = opcode.mode in (Mode["IMM"], Mode["ZP"], Mode["ABS"]) and (address < 0x2000 or address == 0x2002)
+        reads_quietly = opcode.mode in (Mode["IMM"], Mode["ZP"], Mode["ABS"]) and (
+            address < 0x2000 or address == 0x2002
+        )
         is_load = opcode.operation <= Op["LDY"] and reads_quietly
         if not (is_load or opcode.mode == Mode["REL"] or opcode.operation == Op["NOP"]):
             return None

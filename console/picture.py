@@ -31,7 +31,7 @@ def draw_colour_indices(nes: Nes, tile_rom: bytes) -> Bytes:
     source = np.frombuffer(tile_rom, np.uint8) if tile_rom else nes["tile_ram"]
     banks = np.concatenate([source[start : start + TILE_BANK] for start in nes["tile_banks"]])
     planes = np.unpackbits(banks).reshape(512, 2, 8, 8)
-    tiles = planes[:, 0] | planes[:, 1] << 1
+    tiles = (planes[:, 0] | planes[:, 1] << 1).astype(np.uint8)
     entries = _background(nes, tiles)
     sprites, behind = _sprites(nes, tiles)
     for layer, shown, shown_at_left in ((entries, 0x08, 0x02), (sprites, 0x10, 0x04)):

@@ -5,7 +5,7 @@ from padmimic.games.contra.profile import Contra
 from padmimic.games.outpost.profile import Outpost
 from padmimic.interfaces import Game
 
-PROFILES = {profile.name: profile for profile in (Contra(), Outpost())}
+PROFILES: dict[str, Game] = {profile.name: profile for profile in (Contra(), Outpost())}
 
 
 def game_named(name: str) -> Game:

@@ -40,7 +40,9 @@ class Rom:
 def load_rom(game: str | Path) -> Rom:
     path = BUILT_IN.get(str(game), Path(game).expanduser()).resolve()
     if not path.is_file():
-        raise PadmimicError(f"There is no ROM at {game}. Give the path of a .nes file, or one of: {', '.join(BUILT_IN)}.")
+        raise PadmimicError(
+            f"There is no ROM at {game}. Give the path of a .nes file, or one of: {', '.join(BUILT_IN)}."
+        )
     image = _read_image(path)
     if len(image) > MAX_ROM_BYTES:
         raise PadmimicError(f"{game} is over {MAX_ROM_BYTES >> 20} MB, too large for an NES ROM. Give a .nes file.")
@@ -62,7 +64,9 @@ def _read_image(path: Path) -> bytes:
         with zipfile.ZipFile(path) as archive:
             names = [n for n in archive.namelist() if n.lower().endswith(".nes") and not n.startswith("__MACOSX/")]
             if len(names) != 1:
-                raise PadmimicError(f"{path} holds {len(names)} .nes files, not one. Unpack it and give the ROM's path.")
+                raise PadmimicError(
+                    f"{path} holds {len(names)} .nes files, not one. Unpack it and give the ROM's path."
+                )
             with archive.open(names[0]) as member:
                 return member.read(MAX_ROM_BYTES + 1)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from padmimic.interfaces import RIGHT, B, Buttons, Ints, Ram
+from padmimic.interfaces import RIGHT, B, Buttons, Ints, Policy, Ram
 from padmimic.learner.dice import Dice
 from padmimic.learner.intents import INTENTS, press
 
@@ -26,4 +26,4 @@ class RightAndShoot:
         return self._plan
 
 
-BASELINES = {"random": RandomPolicy, "right-and-shoot": RightAndShoot}
+BASELINES: dict[str, type[Policy]] = {"random": RandomPolicy, "right-and-shoot": RightAndShoot}

@@ -20,6 +20,7 @@ from padmimic.learner.tree import Tree
 from padmimic.learner.tree_fitting import fit_tree, forest_lesson
 
 DEFAULT_INPUTS = {"tree": "compact", "ffnn": "full", "compact": "compact", "memory": "full"}
+DEFAULT_REPEATS = {"ffnn": 2, "compact": 0, "memory": 0}
 ACTIONS = np.array(INTENTS)
 JUMP_WEIGHT = 3  # a jump is rare, and one that is missed costs a life
 ROWS_PER_LEAF = 8
@@ -33,7 +34,7 @@ class Cloning:
     model: str = "tree"
     seed: int = 0
     hard_threshold: float = 0.3
-    hard_repeats: int = 2  # of ffnn alone
+    hard_repeats: int | None = None  # by default, DEFAULT_REPEATS
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,10 @@ class Recipe:
     seed: int
 
 
-def clone(examples: Examples, how: Cloning, rom: Rom | None, progress: Progress = unseen) -> LearnedPolicy:
-    """With no ROM to judge on, there is one fit. The last entry of its history has the match rates."""
+def clone(
+    examples: Examples, how: Cloning, rom: Rom | None, progress: Progress = unseen, check: bool = True
+) -> LearnedPolicy:
+    """With no ROM to judge on, there is one fit. `check` fits once more, to put match rates into its history."""
     recipes = _recipes(how)[: None if rom else 1]
     manners = MANNERS["tree" if how.model == "tree" else "network"][: None if rom else 1]
     models = []
@@ -66,7 +69,7 @@ def clone(examples: Examples, how: Cloning, rom: Rom | None, progress: Progress 
         "frames_used": examples.frames["used"],
         "reaction_delay": REACTION_DELAYS[recipe.delay],
         "chosen_by_play_among": len(candidates),
-        **match_rates(examples, how, recipe),
+        **(match_rates(examples, how, recipe) if check else {}),
     }
     return replace(candidates[winner], history=[learned])
 
@@ -84,7 +87,7 @@ def runs_for(rules: Rules, runs_of_one_stage: int) -> int:
 def match_rates(examples: Examples, how: Cloning, recipe: Recipe) -> dict[str, Any]:
     """How often a fit that never saw the held-out rows gives their intents."""
     held_out, labels = examples.held_out, examples.delayed_labels[:, recipe.delay]
-    guesses = _guess(_fit(examples, examples.weights * ~held_out, how, recipe), examples)
+    guesses = likeliest_intents(_fit(examples, examples.weights * ~held_out, how, recipe), examples)
 
     def recall(button: int) -> float | None:
         wanted = held_out & (ACTIONS[labels] & button != 0)
@@ -126,12 +129,14 @@ def _fit(examples: Examples, weights: Floats, how: Cloning, recipe: Recipe) -> S
 
     network = new_network(how.model, examples.game, examples.inputs, len(ACTIONS), recipe.seed)
     lesson = Lesson(examples.features, chances, emphasised, examples.thread_starts)
-    hard_cases = HardCases(how.hard_threshold, how.hard_repeats if how.model == "ffnn" else 0)
+    hard_cases = HardCases(
+        how.hard_threshold, DEFAULT_REPEATS[how.model] if how.hard_repeats is None else how.hard_repeats
+    )
     steps = 300 + 3 * len(labels) // BATCH
     return fit_network(network, lesson, steps, recipe.variation, hard_cases, np.random.default_rng(recipe.seed))
 
 
-def _guess(model: Any, examples: Examples) -> Ints:
+def likeliest_intents(model: Any, examples: Examples) -> Ints:
     if isinstance(model, Tree):
         return model.probabilities(examples.features, examples.features[:, :0])[0].argmax(axis=1)
     from padmimic.learner.fitting import Lesson, predict

@@ -45,7 +45,9 @@ class Dagger:
         weights = np.ones(len(features), np.float32)
         if self._student.kind == "tree":
             seed = self._random.integers(2**32)
-            return fit_tree(features, chances, FIRING_INTENTS, weights, min_samples_leaf=ROWS_PER_LEAF, random_state=seed)
+            return fit_tree(
+                features, chances, FIRING_INTENTS, weights, min_samples_leaf=ROWS_PER_LEAF, random_state=seed
+            )
         lesson = Lesson(features, chances, weights, np.arange(len(features)))
         steps = 300 + 4 * len(features) // BATCH
         return fit_network(self._student.model.snapshot(), lesson, steps, 0, HardCases(0, 0), self._random)

@@ -27,7 +27,9 @@ class GamesEnv(VectorEnv):
 
     metadata: ClassVar[Info] = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
 
-    def __init__(self, rom: Rom, game: Game, count: int, observation: str, rules: Rules, render_mode: str | None) -> None:
+    def __init__(
+        self, rom: Rom, game: Game, count: int, observation: str, rules: Rules, render_mode: str | None
+    ) -> None:
         self._rom, self._game, self._observation, self._rules = rom, game, observation, rules
         self._first, self._goal = rules.stages(game)
         self._console = Console(rom)

@@ -88,7 +88,7 @@ def load_examples(paths: Sequence[Path], inputs: str, progress: Progress = unsee
                     "played": played + np.cumsum(weights > 0)[rows],
                 }
                 kept.append(thread)
-            played += np.count_nonzero(weights)
+            played += int(np.count_nonzero(weights))
             threads.thin()
     if played < FEWEST_ROWS:
         raise PadmimicError(
@@ -114,7 +114,7 @@ def _check_addresses(recording: Recording, path: Path, game: Game, inputs: str) 
     missing = np.setdiff1d(game.inputs(inputs).addresses, recording.addresses)
     if len(missing):
         raise PadmimicError(
-            f"{path} leaves out {len(missing)} RAM bytes that the {inputs} inputs need, the first at ${missing[0]:04X}. "
+            f"{path} leaves out {len(missing)} RAM bytes that the {inputs} inputs need, such as ${missing[0]:04X}. "
             "Record again without --addresses, or train on other recordings."
         )
 

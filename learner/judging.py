@@ -52,7 +52,9 @@ def best_by_play(rom: Rom, policies: Sequence[LearnedPolicy], rules: Rules, runs
         text = f"Judging {len(played)} candidates by play"
         entrants = [policies[index] for index in played]
         results = judge(rom, entrants, rules, each, so_far, lambda share, _, text=text: progress(share, text))  # type: ignore[misc]
-        totals = {index: replace(new, runs=played[index] + new.runs) for index, new in zip(played, results, strict=True)}
+        totals = {
+            index: replace(new, runs=played[index] + new.runs) for index, new in zip(played, results, strict=True)
+        }
         ranking = sorted(totals, key=lambda index: -totals[index].score)
         played = {index: totals[index].runs for index in ranking[: max(1, len(ranking) // SURVIVING_SHARE)]}
     return next(iter(played))

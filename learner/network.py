@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -59,7 +60,9 @@ class Network(nn.Module):
         counts = list(inputs.categories.values())
         tables = sorted(set(counts))
         constants = {
-            "scales": [0.0 if n in inputs.categories else 1 / s for n, s in zip(inputs.names, inputs.scales, strict=True)],
+            "scales": [
+                0.0 if n in inputs.categories else 1 / s for n, s in zip(inputs.names, inputs.scales, strict=True)
+            ],
             "coded": np.array([inputs.names.index(name) for name in inputs.categories], np.int64),
             "code_limits": np.array(counts, np.int64) - 1,
             "code_starts": np.array([sum(tables[: tables.index(count)]) for count in counts], np.int64),
@@ -74,7 +77,7 @@ class Network(nn.Module):
             self.grouped = nn.Linear(width, len(mask))
             width = len(mask)
         sizes = [width + (actions if shape.memory == "output" else 0), *shape.hidden]
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in zip(sizes, sizes[1:], strict=False))
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         if shape.memory == "recurrent":
             self.recurrent = nn.GRUCell(sizes[-1], sizes[-1])
         self.logits, self.value = nn.Linear(sizes[-1], actions), nn.Linear(sizes[-1], 1)
@@ -88,7 +91,12 @@ class Network(nn.Module):
         shape = Shape(**settings)
         # Checked against the file's own arrays first, so that absurd sizes allocate nothing.
         stored = [len(arrays[f"layers.{index}.weight"]) for index in range(len(shape.hidden))]
-        if stored != list(shape.hidden) or sum(shape.groups) not in (0, len(inputs.names)) or 0 in shape.groups or shape.memory not in RUN_UP:
+        if (
+            stored != list(shape.hidden)
+            or sum(shape.groups) not in (0, len(inputs.names))
+            or 0 in shape.groups
+            or shape.memory not in RUN_UP
+        ):
             raise ValueError("the network's arrays do not fit its settings")
         with torch.device("meta"):
             expected = {name: tuple(value.shape) for name, value in cls(inputs, shape, actions).state_dict().items()}
@@ -104,7 +112,9 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         codes = torch.minimum(features[:, self.coded].long().clamp(min=0), self.code_limits) + self.code_starts
-        vectors = self.codes.index_select(0, codes.flatten()).view(len(features), codes.shape[1] * CODE_WIDTH) * CODE_GAIN
+        vectors = (
+            self.codes.index_select(0, codes.flatten()).view(len(features), codes.shape[1] * CODE_WIDTH) * CODE_GAIN
+        )
         units = nn.functional.dropout(torch.cat([features * self.scales, vectors], dim=1), self.dropout)
         if self.shape.groups:
             units = nn.functional.linear(units, self.grouped.weight * self.group_mask, self.grouped.bias).relu()
@@ -142,7 +152,7 @@ class Network(nn.Module):
         return network.snapshot()
 
     def snapshot(self) -> Self:
-        """A copy to play with, on the processor and rounded as it is stored, so that what is judged is what is saved."""
+        """A copy to play with, on the processor and rounded as it is stored, so what is judged is what is saved."""
         network = copy.deepcopy(self).cpu()
         network.dropout = 0.0
         network.zero_grad()
@@ -178,5 +188,7 @@ def training_device() -> torch.device:
 
 def fast_arithmetic(device: torch.device) -> torch.autocast:
     """Training runs in bfloat16 where the hardware has it, which is several times faster."""
-    has_it = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu.get_capabilities().get("avx512_bf16")
+    has_it = (
+        torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu.get_capabilities().get("avx512_bf16")
+    )
     return torch.autocast(device.type, torch.bfloat16, enabled=bool(has_it))

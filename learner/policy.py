@@ -13,7 +13,9 @@ from padmimic.learner.intents import DECISION_FRAMES, press
 
 # After this many frames with no headway, a policy tries its less likely intents more and more, up to a limit.
 PATIENCE = 360
-MOST_RESTLESS = 2.0
+MOST_RESTLESS = 1.5
+# It then keeps each roll of the dice for this long, since a new one at each decision only makes it dither.
+WHIM_DECISIONS = 10
 GREEDY = 0.02
 
 
@@ -49,6 +51,7 @@ class LearnedPolicy:
         self._dice = Dice(seeds)
         self._memory = np.zeros((len(seeds), self.model.memory_size), np.float32)
         self._headway: Headway | None = None
+        self._rolls = self._dice.roll()
 
     def act(self, ram: Ram) -> Buttons:
         ram = ram.copy()  # kept until the next decision
@@ -57,7 +60,9 @@ class LearnedPolicy:
         headway.follow(ram, DECISION_FRAMES)
         chances, self._memory = self.model.probabilities(features, self._memory)
         restlessness = np.minimum(headway.frames_without / PATIENCE - 1, MOST_RESTLESS)
-        choices = choose(chances, np.maximum(self.temperature, restlessness), self._dice.roll())
+        in_a_whim = (restlessness > 0) & (headway.frames_without % (WHIM_DECISIONS * DECISION_FRAMES) > 0)
+        self._rolls = np.where(in_a_whim, self._rolls, self._dice.roll())
+        choices = choose(chances, np.maximum(self.temperature, restlessness), self._rolls)
         # A stage that is won walks the player off by itself, and a stray move could still be fatal.
         return self.buttons(choices, ram) * (headway.progress < 1)[:, None]
 

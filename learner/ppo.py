@@ -1,6 +1,5 @@
 """Proximal policy optimisation (Schulman et al. 2017), with generalised advantage estimation."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -15,19 +14,19 @@ from padmimic.learner.workers import Collector
 
 import torch  # isort: skip  (network.py prepares for this import)
 
-def _e(k, d): return float(os.environ.get(k, d))
-DISCOUNT = _e("GAMMA", 0.995)
-TRACE_DECAY = _e("LAM", 0.92)
+
+DISCOUNT = 0.995
+TRACE_DECAY = 0.92
 CLIP = 0.2
-EPOCHS = int(_e("EPOCHS", 2))
-MINIBATCH = int(_e("MB", 1024))
-VALUE_WEIGHT = _e("VW", 4.0)
+EPOCHS = 2
+MINIBATCH = 1024
+VALUE_WEIGHT = 4.0
 LARGEST_GRADIENT = 1.0
 # From the start of practice to its end.
-LEARNING_RATES = (_e("LR", 6e-4), 2e-5)
-ENTROPY_BONUSES = (_e("ENT", 0.012), 0.002)
+LEARNING_RATES = (6e-4, 2e-5)
+ENTROPY_BONUSES = (0.012, 0.002)
 # The pull toward the recordings' choices, which show the detours that rewards alone are slow to find.
-IMITATION_WEIGHTS = (_e('BC', 0.2), -0.05)
+IMITATION_WEIGHTS = (0.2, -0.05)
 SHOWN_PER_BATCH = 192
 VALUE_WARM_UP = 4  # rounds in which a clone learns what states are worth while its choices are held still
 
@@ -56,8 +55,6 @@ class Ppo:
                 torch.nn.utils.clip_grad_norm_(self._network.parameters(), LARGEST_GRADIENT, foreach=True)
                 self._optimiser.step()
         self._rounds_held -= 1
-        if os.environ.get('DBG') and self._rounds_held%10==-1:
-            st=collector._starts; print('DBG',collector.frames,np.round(self.dbg,3),(st._failures/(st._entries+1)).reshape(-1,32).sum(1).round(2),flush=True)
 
     def _draw_shown(self, batches: int, pull: float) -> list[tuple[torch.Tensor, ...]]:
         """For each batch, recorded features and the choices made there; nothing once the pull has faded."""
@@ -77,7 +74,9 @@ class Ppo:
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
         return [torch.from_numpy(column).to(self._device) for column in (*others, advantages, returns)]
 
-    def _loss(self, batch: list[torch.Tensor], shown: tuple[torch.Tensor, ...], bonus: float, pull: float) -> torch.Tensor:
+    def _loss(
+        self, batch: list[torch.Tensor], shown: tuple[torch.Tensor, ...], bonus: float, pull: float
+    ) -> torch.Tensor:
         features, memory, old_chances, choices, advantages, returns = batch
         played = len(features)
         if shown:  # in the same pass, as a pass costs much whatever its size
@@ -93,7 +92,6 @@ class Ppo:
         chosen = choices[:, None]
         ratio = (log_chances.gather(1, chosen).exp() / old_chances.gather(1, chosen))[:, 0]
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages).mean()
-        self.dbg = (float(((ratio-1).abs()>CLIP).float().mean()), float((ratio-1-ratio.log()).mean()), float(1-(values-returns).var()/returns.var()), float(imitation)/(pull+1e-9), float(-(log_chances.exp() * log_chances).sum(dim=1).mean())) if os.environ.get('DBG') else 0
         entropy = -(log_chances.exp() * log_chances).sum(dim=1).mean()
         return value_loss - gain - bonus * entropy + imitation
 

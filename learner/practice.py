@@ -68,17 +68,25 @@ class Practised:
 
 
 def practise(
-    session: Session, given: LearnedPolicy | None, teacher: LearnedPolicy | None, out: Path | None, progress: Progress = unseen
+    session: Session,
+    given: LearnedPolicy | None,
+    teacher: LearnedPolicy | None,
+    out: Path | None,
+    progress: Progress = unseen,
 ) -> Practised:
     """Saves as it goes. After an interruption, the same call carries on."""
     Rules(session.stage).stages(session.game)
     task = session.rom.md5, session.stage, session.seed, given, teacher
-    if given is None:
-        network = new_network("ffnn", session.game, "full", len(FIRING_INTENTS), session.seed)
-        given = LearnedPolicy(session.game, "ffnn", network.snapshot(), "full", FIRING_INTENTS, 1.0)
+    given = given or blank_policy(session)
     files = Checkpoints.find(out, session.game, given.kind, *task)
-    taught = given.kind in TAUGHT_KINDS or teacher is not None
-    record = {"how": "DAgger" if taught else "PPO", "stage": session.stage, "frames": 0, "seconds": 0.0, "curve": []}
+    taught = given.kind in TAUGHT_KINDS
+    record: dict[str, Any] = {
+        "how": "DAgger" if taught else "PPO",
+        "stage": session.stage,
+        "frames": 0,
+        "seconds": 0.0,
+        "curve": [],
+    }
     if files.latest.exists():
         latest = load_policy(files.latest)
         log.info(f"Carrying on from {latest.history[-1]['frames']:,} frames of unfinished practice.")
@@ -96,12 +104,29 @@ def practise(
         latest.history[-1]["teacher"] = teacher.history
         learner = Dagger(_always_firing(latest), teacher, random)
     else:
-        shown = load_examples(session.recordings, latest.inputs, progress) if session.recordings else None
-        learner = Ppo(_always_firing(latest), latest.actions != FIRING_INTENTS, shown)
+        learner = ppo_for(session, latest, progress)
     outcome = _Loop(session, learner, files, progress).run(given, random)
     files.latest.unlink()
     _teacher_path(files).unlink(missing_ok=True)
     return outcome
+
+
+def blank_policy(session: Session) -> LearnedPolicy:
+    network = new_network("ffnn", session.game, "full", len(FIRING_INTENTS), session.seed)
+    return LearnedPolicy(session.game, "ffnn", network.snapshot(), "full", FIRING_INTENTS, 1.0)
+
+
+def ppo_for(session: Session, policy: LearnedPolicy, progress: Progress = unseen) -> Ppo:
+    shown = load_examples(session.recordings, policy.inputs, progress) if session.recordings else None
+    return Ppo(_always_firing(policy), policy.actions != FIRING_INTENTS, shown)
+
+
+def make_starts(session: Session, random: np.random.Generator) -> Starts:
+    starts = Starts(session.rom, session.game, session.stage, random)
+    for recording in map(read_recording, session.recordings):
+        if recording.rom_md5 == session.rom.md5 and len(recording.addresses) == RAM_SIZE:
+            starts.add_recorded(recording.episodes)
+    return starts
 
 
 def _shortened(session: Session, share: float) -> Session:
@@ -119,7 +144,9 @@ def _practise_teacher(session: Session, files: Checkpoints, progress: Progress) 
     log.info("There is no teacher, so a network practises first.")
     start = None
     if session.recordings:
-        start = clone(load_examples(session.recordings, "full", progress), Cloning("ffnn", session.seed), None, progress)
+        start = clone(
+            load_examples(session.recordings, "full", progress), Cloning("ffnn", session.seed), None, check=False
+        )
     return practise(session, start, None, path, progress).policy
 
 
@@ -141,12 +168,8 @@ class _Loop:
     def run(self, given: LearnedPolicy, random: np.random.Generator) -> Practised:
         session, record = self._session, self._record
         self._progress(self._share_done(), "Getting ready")
-        starts = Starts(session.rom, session.game, session.stage, random)
-        for recording in map(read_recording, session.recordings):
-            if recording.rom_md5 == session.rom.md5 and len(recording.addresses) == RAM_SIZE:
-                starts.add_recorded(recording.episodes)
         with open_workers(session.cluster) as (workers, jobs):
-            collector = Collector(session.rom, starts, workers, jobs, random, record["frames"])
+            collector = Collector(session.rom, make_starts(session, random), workers, jobs, random, record["frames"])
             try:
                 self._improve(collector)
             except KeyboardInterrupt:

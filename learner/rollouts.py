@@ -1,5 +1,6 @@
 """Collecting practice play. A job carries all that it needs, so any thread or machine can run it, or run it again."""
 
+import copy
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,7 @@ from padmimic.games.rom import Rom
 from padmimic.interfaces import Buttons, Flags, Floats, Ints, Ram
 from padmimic.learner.intents import DECISION_FRAMES
 from padmimic.learner.network import Network, fast_arithmetic
-from padmimic.learner.policy import LearnedPolicy, choose
+from padmimic.learner.policy import PATIENCE, WHIM_DECISIONS, LearnedPolicy, choose
 from padmimic.learner.runs import on_first_pad, stick
 from padmimic.learner.starts import CELLS_PER_STAGE, SAFE_FRAMES, cells_of
 
@@ -19,7 +20,7 @@ STEPS = 64
 LONGEST_EPISODE = 4 * STEPS
 STICKY = 0.25  # on every second console, so that the policy leans on exact timing no more than it must
 PLAY_ON_AFTER_DEATH = 0.2  # so that it also meets the game as it is after one
-STALL_FAILURE = 0.1  # a rollout that gains nothing counts as this much of a death
+STALL_FAILURE = 0.01  # each decision of a game that is stuck counts as this much of a death
 FOUND_PER_JOB = 48
 
 
@@ -32,13 +33,23 @@ class Games:
     memory: Floats
     teacher_memory: Floats
     held: Buttons
-    age: Ints
+    age: Ints  # in decisions
+    furthest: Floats  # the most progress in this episode; -1 at its start
+    frames_without_headway: Ints
 
     @classmethod
     def at(cls, states: States, player: LearnedPolicy, teacher: LearnedPolicy | None) -> Self:
         count = len(states)
-        memories = (np.zeros((count, p.model.memory_size if p else 0), np.float32) for p in (player, teacher))
-        return cls(states.copy(), states["ram"].copy(), *memories, np.zeros(count, np.uint16), np.zeros(count, int))  # type: ignore[call-arg, arg-type]
+        return cls(
+            states.copy(),
+            states["ram"].copy(),
+            np.zeros((count, player.model.memory_size), np.float32),
+            np.zeros((count, teacher.model.memory_size if teacher else 0), np.float32),
+            np.zeros(count, np.uint16),
+            np.zeros(count, np.int64),
+            np.full(count, -1, np.float32),
+            np.zeros(count, np.int64),
+        )
 
     def put(self, rows: Ints, others: Self) -> None:
         for name, values in vars(self).items():
@@ -72,60 +83,77 @@ class Rollout:
     found: States
     entries: np.ndarray  # by cell
     failures: np.ndarray
-    clears: int
 
 
 def collect(job: Job) -> Rollout:
-    player, teacher, game, random = job.player, job.teacher, job.player.game, np.random.default_rng(job.seed)
-    games = Games(**{name: values.copy() for name, values in vars(job.games).items()})
-    console = Console(job.rom, threads=1)
-    console.states = games.states
-    count = len(games.age)
-    entries, failures = np.zeros((2, game.stage_count * CELLS_PER_STAGE))
-
-    def restart(which: Flags) -> None:
-        rows = np.flatnonzero(which)
-        if len(rows):
-            games.put(rows, Games.at(job.starts[random.integers(len(job.starts), size=len(rows))], player, teacher))
-
+    table = _Table(job)
     # Only here is an episode cut short, since the last rollout's final value stands for the rest of it.
-    restart(games.age >= LONGEST_EPISODE)
-    steps, clears, furthest = [], 0, np.zeros(count, int)
-    sticky = np.arange(count)[:, None] % 2 * STICKY
-    taught = np.arange(count) < job.teacher_share * count
-    for step in range(STEPS):
-        if step == STEPS // 3:
-            watched = random.permutation(count)[:FOUND_PER_JOB]
-            found = games.states[watched]
-        ram, memory = console.read(), games.memory.copy()
-        features = game.features(player.inputs, games.earlier, ram)
-        chances, values, games.memory[:] = _assess(player, features, memory)
-        choices = choose(chances, np.full(count, player.temperature), random.random(count, np.float32))
-        if teacher:
-            seen = game.features(teacher.inputs, games.earlier, ram)
-            chances, _, games.teacher_memory[:] = _assess(teacher, seen, games.teacher_memory)
-            choices = np.where(taught, choose(chances, np.ones(count), random.random(count, np.float32)), choices)
-        buttons = stick(player.buttons(choices, ram), games.held, random.random((count, DECISION_FRAMES)) < sticky)
-        console.step(on_first_pad(buttons))
-
-        after, cells = console.read(), cells_of(game, ram)
-        alive, dying, won = ~game.dying(ram), game.dying(after), game.progress(after) >= 1
-        over = won | ~game.started(after) | console.jammed() | (game.stage(after) != game.stage(ram))
-        steps.append((features, memory, chances, choices, game.reward(ram, after), dying | over, alive, values))
-        np.add.at(entries, cells[(games.age == 0) | (cells > furthest) & (step > 0)], 1)
-        np.add.at(failures, cells[dying & alive], 1)
-        furthest = np.where(games.age == 0, cells, np.maximum(furthest, cells))
-        clears += int(won.sum())
-        games.earlier[:], games.held[:], games.age = ram, buttons[:, -1], games.age + 1
-        restart(over | dying & alive & (random.random(count) > PLAY_ON_AFTER_DEATH))
-
+    table.restart(table.games.age >= LONGEST_EPISODE)
+    steps = [table.step() for _ in range(STEPS // 3)]
+    watched = table.random.permutation(len(table.games.age))[:FOUND_PER_JOB]
+    found = table.games.states[watched]
+    steps += [table.step() for _ in range(STEPS - len(steps))]
     features, memory, chances, choices, rewards, ended, alive, values = map(np.stack, zip(*steps, strict=True))
-    last_values = _assess(player, game.features(player.inputs, games.earlier, console.read()), games.memory)[1]
-    np.add.at(failures, cells[(rewards.sum(axis=0) < 0) & ~ended.any(axis=0)], STALL_FAILURE)
-    safe = ~ended[STEPS // 3 : STEPS // 3 + SAFE_FRAMES // DECISION_FRAMES, watched].any(axis=0)
-    found = found[safe & game.in_play(found["ram"])]
-    values = np.concatenate([values, last_values[None]])
-    return Rollout(features, memory, chances, choices, rewards, ended, alive, values, games, found, entries, failures, clears)
+    safe = ~ended[STEPS // 3 :][: SAFE_FRAMES // DECISION_FRAMES, watched].any(axis=0)
+    found = found[safe & job.player.game.in_play(found["ram"])]
+    values = np.concatenate([values, table.look(job.player, table.games.memory)[2][None]])
+    played = features, memory, chances, choices, rewards, ended, alive, values
+    return Rollout(*played, table.games, found, table.entries, table.failures)
+
+
+class _Table:
+    """A job's games while they are played."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._game = job, job.player.game
+        self.random = np.random.default_rng(job.seed)
+        self.games = copy.deepcopy(job.games)
+        self._console = Console(job.rom, threads=1)
+        self._console.states = self.games.states
+        self.entries, self.failures = np.zeros((2, self._game.stage_count * CELLS_PER_STAGE))
+        self._lasting_rolls = self.random.random((WHIM_DECISIONS, len(self.games.age)), np.float32)
+
+    def restart(self, which: Flags) -> None:
+        if len(rows := np.flatnonzero(which)):
+            starts = self._job.starts[self.random.integers(len(self._job.starts), size=len(rows))]
+            self.games.put(rows, Games.at(starts, self._job.player, self._job.teacher))
+
+    def look(self, policy: LearnedPolicy, memory: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Features, chances, values and new memory."""
+        features = self._game.features(policy.inputs, self.games.earlier, self._console.read())
+        return features, *_assess(policy, features, memory)
+
+    def step(self) -> tuple[np.ndarray, ...]:
+        job, game, games, random = self._job, self._game, self.games, self.random
+        count, ram, memory = len(games.age), self._console.read(), games.memory.copy()
+        features, chances, values, games.memory[:] = self.look(job.player, memory)
+        stuck = games.frames_without_headway > PATIENCE
+        whims = self._lasting_rolls[games.age // WHIM_DECISIONS % WHIM_DECISIONS, np.arange(count)]
+        rolls = np.where(stuck, whims, random.random(count, np.float32))
+        choices = choose(chances, np.full(count, job.player.temperature), rolls)
+        buttons = job.player.buttons(choices, ram)
+        if job.teacher:
+            _, chances, _, games.teacher_memory[:] = self.look(job.teacher, games.teacher_memory)
+            taught = job.teacher.buttons(choose(chances, np.ones(count), rolls), ram)
+            buttons = np.where(np.arange(count)[:, None] < job.teacher_share * count, taught, buttons)
+        buttons = stick(buttons, games.held, random.random(buttons.shape) < np.arange(count)[:, None] % 2 * STICKY)
+        self._console.step(on_first_pad(buttons))
+
+        after = self._console.read()
+        alive, dying, progress = ~game.dying(ram), game.dying(after), game.progress(after)
+        over = (progress >= 1) | ~game.started(after) | self._console.jammed() | (game.stage(after) != game.stage(ram))
+        np.add.at(
+            self.entries,
+            cells_of(game, after),
+            np.floor(progress * CELLS_PER_STAGE) > np.floor(games.furthest * CELLS_PER_STAGE),
+        )
+        np.add.at(self.failures, cells_of(game, ram), (dying & alive) + STALL_FAILURE * stuck)
+        gained = (progress > games.furthest) | (game.damage(ram, after) > 0)
+        games.frames_without_headway = np.where(gained, 0, games.frames_without_headway + DECISION_FRAMES)
+        games.furthest = np.maximum(games.furthest, progress)
+        games.earlier[:], games.held[:], games.age = ram, buttons[:, -1], games.age + 1
+        self.restart(over | dying & alive & (random.random(count) > PLAY_ON_AFTER_DEATH))
+        return features, memory, chances, choices, game.reward(ram, after), dying | over, alive, values
 
 
 def _assess(policy: LearnedPolicy, features: Floats, memory: Floats) -> tuple[Floats, Floats, Floats]:

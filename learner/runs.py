@@ -72,7 +72,8 @@ def stick(buttons: Buttons, held: Buttons, slips: Flags) -> Buttons:
 def start_games(emulator: Emulator, game: Game, waits: Ints, writes: dict[int, int]) -> list[Buttons]:
     """Take each game from power-on to its first frame. Returns the buttons that each needed after its wait."""
     emulator.power_on(waits)
-    pressed, frames = [], np.zeros(len(waits), int)
+    pressed: list[Buttons] = []
+    frames = np.zeros(len(waits), int)
     while (waiting := ~game.started(ram := emulator.read())).any():
         if len(pressed) >= MENU_FRAMES:
             raise PadmimicError(f"The game did not start when Start was pressed. Check that this ROM is {game.name}.")
@@ -124,7 +125,9 @@ def replay(emulator: Emulator, game: Game, run: Run, rules: Rules) -> Iterator[R
 def _checked_plan(buttons: Buttons, games: int) -> Buttons:
     plan = np.array(buttons, np.uint16)
     if plan.ndim not in (1, 2) or len(plan) != games or not plan.size:
-        raise PadmimicError(f"The policy's act gave shape {plan.shape}. Return ({games},) or ({games}, frames) buttons.")
+        raise PadmimicError(
+            f"The policy's act gave shape {plan.shape}. Return ({games},) or ({games}, frames) buttons."
+        )
     return plan.reshape(games, -1)
 
 

@@ -66,7 +66,9 @@ class Starts:
         trouble = np.minimum((self._failures + 0.2) / (self._entries + 1), 1)[cells]
         next_trouble = np.append(trouble[1:] * (np.diff(cells // CELLS_PER_STAGE) == 0), 0)
         weights = BASE_WEIGHT + trouble + next_trouble
-        states = np.concatenate([self._one(cell) for cell in self._random.choice(cells, count, p=weights / weights.sum())])
+        states = np.concatenate(
+            [self._one(cell) for cell in self._random.choice(cells, count, p=weights / weights.sum())]
+        )
         self._game.vary_start(states["ram"], self._random)
         return states
 

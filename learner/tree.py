@@ -27,7 +27,7 @@ class Tree:
         used = chances.any(axis=0)
         nodes = DecisionTreeRegressor(**options).fit(features, chances[:, used], weights).tree_
         is_leaf = nodes.children_left < 0
-        leaves = np.zeros((is_leaf.sum(), len(used)), np.float32)
+        leaves = np.zeros((is_leaf.sum(), chances.shape[1]), np.float32)
         leaves[:, used] = nodes.value[is_leaf, :, 0].astype(np.float16)  # as they are stored
         children = np.stack([np.where(is_leaf, np.cumsum(is_leaf) - 1, nodes.children_left), nodes.children_right], 1)
         column = np.where(is_leaf, -1, nodes.feature)
@@ -39,7 +39,12 @@ class Tree:
         column, children = (arrays[key].astype(np.int32) for key in ("column", "children"))
         threshold, chances = (arrays[key].astype(np.float32) for key in ("threshold", "chances"))
         count = len(column)
-        if (column.shape, threshold.shape, children.shape, chances.shape[1:]) != ((count,), (count,), (count, 2), (actions,)):
+        if (column.shape, threshold.shape, children.shape, chances.shape[1:]) != (
+            (count,),
+            (count,),
+            (count, 2),
+            (actions,),
+        ):
             raise ValueError("the tree's arrays do not fit together")
         onward = ((children > np.arange(count)[:, None]) & (children < count)).all(axis=1) & (column < columns)
         has_chances = (children[:, 0] >= 0) & (children[:, 0] < len(chances))
@@ -56,7 +61,9 @@ class Tree:
 
     def adjusted(self, actions: Sequence[int], favour: Floats) -> Self:
         chances = self.chances[:, list(actions)] * favour
-        return replace(self, chances=(chances / chances.sum(axis=1, keepdims=True)).astype(np.float16).astype(np.float32))
+        return replace(
+            self, chances=(chances / chances.sum(axis=1, keepdims=True)).astype(np.float16).astype(np.float32)
+        )
 
     def settings(self) -> dict[str, Any]:
         return {"leaves": len(self.chances)}

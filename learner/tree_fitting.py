@@ -45,6 +45,6 @@ def forest_lesson(
     scattered = random.random((rows, columns), np.float32) < SWAPPED_SHARE
     swapped = np.where(random.random((rows, 1)) < cut_share, cut, scattered)
     features = np.vstack([features, np.where(swapped, features[np.roll(parents, 1)], features[parents])])
-    answers = np.zeros((len(features), len(used)), np.float32)
+    answers = np.zeros((len(features), chances.shape[1]), np.float32)
     answers[:, used] = forest.predict(features).reshape(len(features), -1)
     return features, answers, np.append(np.arange(len(weights)), parents)

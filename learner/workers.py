@@ -25,7 +25,9 @@ CONNECT_SECONDS = 10
 class Collector:
     """Keeps a set of games going, and the archive of starts up to date."""
 
-    def __init__(self, rom: Rom, starts: Starts, workers: Executor, jobs: int, random: np.random.Generator, frames: int) -> None:
+    def __init__(
+        self, rom: Rom, starts: Starts, workers: Executor, jobs: int, random: np.random.Generator, frames: int
+    ) -> None:
         self._rom = replace(rom, path=Path(rom.path.name))  # the folder is no business of a cluster's
         self._starts, self._workers, self._jobs, self._random = starts, workers, jobs, random
         self._per_job = max(GAMES // jobs, FEWEST_GAMES_PER_JOB)

@@ -15,7 +15,8 @@ SHOWN_LINES = slice(8, 232)  # a television hides the rest
 
 def save_animation(rom: Rom, game: Game, run: Run, rules: Rules, path: Path, seconds: float) -> None:
     """A GIF of the first `seconds` of a run that was played on the built-in console."""
-    console, pictures = Console(rom), []
+    console = Console(rom)
+    pictures: list[Image.Image] = []
     for frame, ram in enumerate(replay(console, game, run, rules)):
         if frame % FRAMES_PER_PICTURE == 0 and (pictures or game.in_play(ram[None])[0]):
             pictures.append(Image.fromarray(console.draw()[SHOWN_LINES]).quantize(method=Image.Quantize.MAXCOVERAGE))

@@ -16,7 +16,9 @@ WORST_PLACES = 6
 
 def results_table(results: Mapping[str, Evaluation]) -> Table:
     stage = next(iter(results.values())).rules.stage
-    table = _table(f"Stage {stage}" if stage else "Whole game", "clears", "95% interval", "no death", "deaths", "progress")
+    table = _table(
+        f"Stage {stage}" if stage else "Whole game", "clears", "95% interval", "no death", "deaths", "progress"
+    )
     for name, result in results.items():
         table.add_row(
             Text(name),
@@ -32,7 +34,11 @@ def results_table(results: Mapping[str, Evaluation]) -> Table:
 def worst_places(result: Evaluation) -> list[tuple[str, int]]:
     """Where the most deaths happen, with how many."""
     step = 100 // PLACES_PER_STAGE
-    parts = [(stage, min(int(at * PLACES_PER_STAGE), PLACES_PER_STAGE - 1)) for run in result.runs for stage, at in run.deaths]
+    parts = [
+        (stage, min(int(at * PLACES_PER_STAGE), PLACES_PER_STAGE - 1))
+        for run in result.runs
+        for stage, at in run.deaths
+    ]
     return [
         (f"stage {stage}, {step * part}-{step * (part + 1)}% of the way", count)
         for (stage, part), count in Counter(parts).most_common(WORST_PLACES)

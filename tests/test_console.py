@@ -49,7 +49,8 @@ def mmc1(address, value):
 HALT = "@halt; JMP @halt"
 READ_BANKS = "LDA $8000; STA $00; LDA $C000; STA $01"
 READ_TILES = "; ".join(
-    f"LDA #${high:02X}; STA $2006; LDA #$00; STA $2006; LDA $2007; LDA $2007; STA ${2 + high // 16:02X}" for high in (0, 16)
+    f"LDA #${high:02X}; STA $2006; LDA #$00; STA $2006; LDA $2007; LDA $2007; STA ${2 + high // 16:02X}"
+    for high in (0, 16)
 )
 
 
@@ -134,7 +135,9 @@ def assert_same_without_skipping(rom, buttons):
             assert np.array_equal(quick.states[name], plain.states[name]), name
 
 
-@pytest.mark.parametrize("loop", ["@again; INC $00; JMP @again", "@again; DEX; BNE @again", "@again; LDA $4016; BNE @again"])
+@pytest.mark.parametrize(
+    "loop", ["@again; INC $00; JMP @again", "@again; DEX; BNE @again", "@again; LDA $4016; BNE @again"]
+)
 def test_a_loop_that_does_something_is_not_idle(loop):
     assert not mark_idle_loops(cartridge(loop).program).any()
 

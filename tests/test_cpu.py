@@ -49,7 +49,9 @@ def test_the_table_has_exactly_the_official_opcodes():
     assert len(OPCODES) == 151
 
 
-@pytest.mark.parametrize("number", OPCODES, ids=lambda n: f"{Op(OPCODES[n].operation).name}-{Mode(OPCODES[n].mode).name}")
+@pytest.mark.parametrize(
+    "number", OPCODES, ids=lambda n: f"{Op(OPCODES[n].operation).name}-{Mode(OPCODES[n].mode).name}"
+)
 def test_results_flags_and_cycles_match_py65(number):
     random = np.random.default_rng(number)
     console = Console(Rom(Path("test.nes"), bytes(16), bytes(0x8000), b""))

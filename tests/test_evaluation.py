@@ -54,11 +54,15 @@ def test_json_has_the_documented_figures(start):
 
 
 def test_the_table_says_where_the_deaths_happen(start):
-    assert "stage 2, " in start("evaluate", "outpost", "--policy", "right-and-shoot", "--stage", 2, "--runs", 4).finish()
+    assert (
+        "stage 2, " in start("evaluate", "outpost", "--policy", "right-and-shoot", "--stage", 2, "--runs", 4).finish()
+    )
 
 
 def test_stage_and_lives_are_set_once(any_rom):
-    (run,) = padmimic.evaluate(any_rom.path, Holding(RIGHT), stage=3 if "outpost" in any_rom.path.name else 5, lives=5, runs=1).runs
+    (run,) = padmimic.evaluate(
+        any_rom.path, Holding(RIGHT), stage=3 if "outpost" in any_rom.path.name else 5, lives=5, runs=1
+    ).runs
     assert (run.ending, len(run.deaths)) == ("game over", 5)
     assert {stage for stage, _ in run.deaths} == {run.stage_reached} != {1}
 

@@ -109,7 +109,11 @@ def test_a_rom_is_known_whatever_its_header_and_in_a_zip(any_rom, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [("a.nes", b"", "no iNES header"), ("a.nes", b"NES\x1a\x02" + bytes(99), "cut short"), ("a.zip", b"PK", "unpacked")],
+    [
+        ("a.nes", b"", "no iNES header"),
+        ("a.nes", b"NES\x1a\x02" + bytes(99), "cut short"),
+        ("a.zip", b"PK", "unpacked"),
+    ],
 )
 def test_a_file_that_is_no_rom_is_refused(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

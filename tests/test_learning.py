@@ -69,7 +69,9 @@ def test_train_chooses_by_play_says_what_it_found_and_stores_no_paths(stage_one_
 def rewritten(source, folder, change, addresses=None):
     for recording in padmimic.load_recordings(source):
         ram, buttons = change(recording.episodes[0])
-        with RecordingWriter(folder, game_named("outpost"), recording.rom_md5, "builtin", "policy", addresses) as writer:
+        with RecordingWriter(
+            folder, game_named("outpost"), recording.rom_md5, "builtin", "policy", addresses
+        ) as writer:
             writer.append(ram, buttons, np.arange(len(ram)))
     return folder
 
@@ -122,5 +124,3 @@ def test_replay_takes_only_hard_cases_and_grows_linearly(repeats):
         replayed += [row for batch in cases.batches_due(random) for row in batch]
     assert len(replayed) == repeats * 2 * KEPT_CASES
     assert all(row % 2 for row in replayed)
-
-

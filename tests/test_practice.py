@@ -49,14 +49,18 @@ def test_ppo_learns_from_nothing(teacher):
 
 @pytest.mark.parametrize("model", ["tree", "compact"])
 def test_dagger_teaches_a_model_that_stays_what_it_is(model, teacher, lying_down, tmp_path):
-    done = padmimic.practice("outpost", lying_down(model), teacher=teacher.path, stage=1, frames=2 * ROUND, out=tmp_path / "p")
+    done = padmimic.practice(
+        "outpost", lying_down(model), teacher=teacher.path, stage=1, frames=2 * ROUND, out=tmp_path / "p"
+    )
     policy = padmimic.load_policy(done.path)
     assert (policy.kind, policy.inputs, policy.history[-1]["how"]) == (model, "compact", "DAgger")
     assert stage_one(policy).clear_rate > 0.4 > done.before.clear_rate
 
 
 def test_a_teacher_is_practised_first_if_none_is_given(lying_down, stage_one_play, tmp_path):
-    done = padmimic.practice("outpost", lying_down("tree"), stage=1, frames=2 * ROUND, out=tmp_path / "p", recordings=stage_one_play)
+    done = padmimic.practice(
+        "outpost", lying_down("tree"), stage=1, frames=2 * ROUND, out=tmp_path / "p", recordings=stage_one_play
+    )
     assert done.policy.history[-1]["teacher"][0]["how"] == "cloning"
     assert done.after.clear_rate > 0.4 > done.before.clear_rate
     assert [path.name for path in tmp_path.iterdir()] == ["p"]
@@ -66,7 +70,9 @@ def test_a_teacher_is_practised_first_if_none_is_given(lying_down, stage_one_pla
 def test_networks_with_memory_practise_too(model, inputs, stage_one_play, tmp_path, monkeypatch):
     monkeypatch.setattr(ppo, "VALUE_WARM_UP", 0)
     game = game_named("outpost")
-    given = LearnedPolicy(game, model, new_network(model, game, inputs, 36, 0).snapshot(), inputs, padmimic.INTENTS, 1.0)
+    given = LearnedPolicy(
+        game, model, new_network(model, game, inputs, 36, 0).snapshot(), inputs, padmimic.INTENTS, 1.0
+    )
     done = padmimic.practice("outpost", given, stage=1, frames=2 * ROUND, out=tmp_path / "p", recordings=stage_one_play)
     assert stage_one(done.path).mean_progress > stage_one(given).mean_progress + 0.05
 
@@ -108,7 +114,9 @@ def test_a_cluster_learns_and_survives_the_loss_of_a_worker(tmp_path):
                 kill.start()
 
         address = cluster.scheduler_address
-        done = padmimic.practice("outpost", stage=1, frames=ENOUGH, out=tmp_path / "p", cluster=address, progress=progress)
+        done = padmimic.practice(
+            "outpost", stage=1, frames=ENOUGH, out=tmp_path / "p", cluster=address, progress=progress
+        )
         assert victim not in client.nthreads()
     assert done.frames == ENOUGH
     assert stage_one(done.path).clear_rate > 0.5

@@ -70,7 +70,9 @@ def _pairs(*bases: int) -> list[int]:
 GROUPS = {
     "game": [ROUTINE, FRAME_COUNTER, PHASE, STAGE, COMPLETIONS, ROOM_CLEARED, BOSS_DEAD, VIEW, VERTICAL],
     "scroll": [SCREEN, SCROLLED, SCROLL_Y, SCROLL_X, NAMETABLE],
-    "player": _pairs(STATE, X, Y, Y_HIGH, Y_SPEED, Y_SPEED_FRACTION, JUMP, FALL, IN_WATER, RIDING, AIM, STUNNED, SPRITE),
+    "player": _pairs(
+        STATE, X, Y, Y_HIGH, Y_SPEED, Y_SPEED_FRACTION, JUMP, FALL, IN_WATER, RIDING, AIM, STUNNED, SPRITE
+    ),
     "equipment": _pairs(WEAPON, SPAWN_PROTECTION, BARRIER),
     "own shots": _slots(SHOT_KIND, SHOT_OWNER),
     "enemy kinds": _slots(ENEMY_ROUTINE, ENEMY_TYPE, ENEMY_SPRITE, ENEMY_ATTRIBUTES),

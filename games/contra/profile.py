@@ -1,5 +1,6 @@
 """Contra's phases, progress and rewards."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ START_WEAPONS = (at.RIFLE, at.RIFLE, at.RIFLE, at.RIFLE, at.MACHINE_GUN, at.FIRE
 class Contra(RunAndGun):
     name = "contra"
     stage_count = len(LENGTHS)
-    ram_groups = at.GROUPS
+    ram_groups: Mapping[str, Sequence[int]] = at.GROUPS
 
     def knows(self, rom_md5: str) -> bool:
         return rom_md5 == ROM_MD5

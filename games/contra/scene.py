@@ -5,7 +5,20 @@ from typing import Any
 from padmimic.compiling import inlined, kernel, routine, signed, whole
 from padmimic.games.contra import addresses as at
 from padmimic.games.contra.enemies import BOXES, HIT_POINTS_AT, IS_TARGET, STRETCHING
-from padmimic.games.run_and_gun.scene import ARENA, CORRIDOR, JUMPING, PRONE, SHOT, SIDEWAYS, STANDING, UPWARD, WADING, Scene, Thing, speed_between
+from padmimic.games.run_and_gun.scene import (
+    ARENA,
+    CORRIDOR,
+    JUMPING,
+    PRONE,
+    SHOT,
+    SIDEWAYS,
+    STANDING,
+    UPWARD,
+    WADING,
+    Scene,
+    Thing,
+    speed_between,
+)
 from padmimic.interfaces import Ints, Ram
 
 HARMLESS, NOT_A_FLOOR, FLOOR, SHOTS_PASS = 0x01, 0x10, 0x40, 0x80
@@ -67,7 +80,7 @@ def _stored_speeds(ram: Ram, slot: int) -> tuple[float, float]:
 
 @routine
 def _read_motion(before: Ram, now: Ram, slot: int, frames: int, scrolled: tuple[int, int], thing: Thing) -> None:
-    """Stored speeds are exact, but some types keep other things there, so they count only if the moves bear them out."""
+    """Stored speeds are exact, but some types keep other things there, so they count only if moves bear them out."""
     vx, vy = _stored_speeds(now, slot)
     if frames and before[at.ENEMY_ROUTINE + slot] and before[at.ENEMY_TYPE + slot] == now[at.ENEMY_TYPE + slot]:
         thing.vx = speed_between(whole(before[at.ENEMY_X + slot]), whole(thing.x), scrolled[0], frames)

@@ -49,7 +49,10 @@ def _read_player(ram: Ram, scene: Scene) -> None:
 def _read_object(ram: Ram, slot: int, thing: Thing) -> None:
     kind = thing.kind = whole(ram[at.OBJECT_KIND + slot])
     thing.x, thing.y = ram[at.OBJECT_X + slot], ram[at.OBJECT_Y + slot]
-    thing.vx, thing.vy = signed(ram[at.OBJECT_VX + slot]) / at.SUBPIXELS, signed(ram[at.OBJECT_VY + slot]) / at.SUBPIXELS
+    thing.vx, thing.vy = (
+        signed(ram[at.OBJECT_VX + slot]) / at.SUBPIXELS,
+        signed(ram[at.OBJECT_VY + slot]) / at.SUBPIXELS,
+    )
     thing.hit_points, thing.attack_timer = ram[at.OBJECT_HP + slot], ram[at.OBJECT_TIMER + slot]
     thing.is_shot, thing.is_target = kind == Kind.BULLET, kind in (Kind.GATE, Kind.BOSS)
     thing.dangerous, thing.shootable = True, not thing.is_shot
@@ -57,7 +60,9 @@ def _read_object(ram: Ram, slot: int, thing: Thing) -> None:
     _set_box(thing, SHOT, width, height, 0)
     for pose in range(SHOT):
         body = BODIES[pose]
-        _set_box(thing, pose, width + at.BODY_HALF_WIDTHS[body], height + at.BODY_HALF_HEIGHTS[body], at.BODY_OFFSETS[body])
+        _set_box(
+            thing, pose, width + at.BODY_HALF_WIDTHS[body], height + at.BODY_HALF_HEIGHTS[body], at.BODY_OFFSETS[body]
+        )
 
 
 @inlined

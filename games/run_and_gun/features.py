@@ -6,7 +6,19 @@ from typing import Any
 from padmimic.compiling import inlined, kernel, routine
 from padmimic.games.run_and_gun import columns
 from padmimic.games.run_and_gun.forecast import BOTTOM, PIT, follow_move, follow_shot, gap
-from padmimic.games.run_and_gun.scene import CELL, EMPTY, JUMPING, LEDGE, SIDEWAYS, SOLID, STANDING, Scene, Thing, terrain
+from padmimic.games.run_and_gun.scene import (
+    CELL,
+    EMPTY,
+    JUMPING,
+    LEDGE,
+    SIDEWAYS,
+    SOLID,
+    STANDING,
+    UPWARD,
+    Scene,
+    Thing,
+    terrain,
+)
 
 MOVES, AIMS, THINGS = len(columns.MOVES), len(columns.AIMS), len(columns.THINGS)
 SIGHT = 64  # along the ground, and upward
@@ -38,10 +50,15 @@ def _describe_player(scene: Scene, out: Any) -> None:
     out.weapon, out.rapid, out.shield, out.shots = scene.weapon & 7, scene.rapid, min(scene.shield, 128), scene.shots
     stage, position = scene.stage % columns.STAGES, max(scene.position, 0)
     out.stage, out.position, out.layout, out.way_open = stage, position, scene.layout, scene.way_open
-    # Where the position does not follow x, as in a room or a climb, the spot takes x in.
-    across = position // 32 if scene.layout == SIDEWAYS else position // 128 * 8 + int(scene.x) // 32
+    column, line = int(scene.x) // 16 & 15, min(max(int(scene.y), 0), 255) // 32
+    if scene.layout == SIDEWAYS:
+        spot = position // 32 * 8 + line
+    elif scene.layout == UPWARD:
+        spot = position // 24 * 16 + column
+    else:
+        spot = (position // 256 * 8 + line) * 16 + column
     out.place = stage * columns.PLACES + position // 16 % columns.PLACES
-    out.spot = stage * columns.SPOTS + (across * 8 + min(max(int(scene.y), 0), 255) // 32) % columns.SPOTS
+    out.spot = stage * columns.SPOTS + spot % columns.SPOTS
     for wave in range(3):
         angle = 2 * math.pi * scene.clock / (64 << wave)
         out.clock[2 * wave], out.clock[2 * wave + 1] = math.sin(angle), math.cos(angle)

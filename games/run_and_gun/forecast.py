@@ -65,7 +65,7 @@ def follow_move(scene: Scene, move: int, out: Any) -> None:
             if vy < 0 and terrain(scene, x, y - 8) == SOLID:
                 vy = 0.0
         ground = terrain(scene, x, y + scene.feet)
-        held = ground == SOLID or ground != EMPTY and y >= solid_from
+        held = ground == SOLID or (ground != EMPTY and y >= solid_from)
         for index in range(scene.count):
             thing = scene.things[index]
             if thing.is_platform and gap(thing, STANDING, x, y, frame) <= 4:

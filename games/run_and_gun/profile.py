@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from padmimic.errors import PadmimicError
-from padmimic.interfaces import Flags, Floats, Inputs, Ints, Ram
+from padmimic.interfaces import RAM_SIZE, Flags, Floats, Inputs, Ints, Ram
 
 # Rewards. Waiting for ever must not cost much less than dying, or a learner hides.
 PER_PIXEL = 0.01
@@ -67,7 +67,7 @@ class RunAndGun(ABC):
         from padmimic.games.run_and_gun.features import describe
         from padmimic.games.run_and_gun.scene import SCENE
 
-        earlier, ram = _checked(earlier, ram.shape), _checked(ram, (len(ram), 2048))
+        earlier, ram = _checked(earlier, ram.shape), _checked(ram, (len(ram), RAM_SIZE))
         rows = np.zeros(len(ram), FEATURES)
         for start in range(0, len(ram), SCENES_AT_ONCE):
             part = slice(start, start + SCENES_AT_ONCE)
@@ -103,4 +103,4 @@ def _checked(ram: Ram, shape: tuple[int, ...]) -> Ram:
     """Compiled code checks no bounds, and is compiled anew for each kind of array."""
     if ram.shape != shape:
         raise ValueError(f"RAM must have shape {shape}, not {ram.shape}")
-    return np.require(ram, np.uint8, "CW")
+    return np.require(ram, np.uint8, ["C", "W"])

@@ -33,7 +33,7 @@ SCENE = np.dtype(
         *((name, np.float32) for name in ("x", "y", "vx", "vy")),
         *((name, np.int32) for name in ("pose", "airborne", "facing", "riding", "weapon", "rapid", "shield", "shots")),
         *((name, np.int32) for name in ("stage", "position", "layout", "clock", "way_open", "stunned")),
-        # The rules: `feet` is how far below y the ground is felt, and `floor` is a flat floor's y where there is no map.
+        # The rules: `feet` is how far below y the ground is felt, and `floor` is the player's y where there is no map.
         *((name, np.float32) for name in ("jump_speed", "gravity", "feet", "floor", "shot_speed")),
         *((name, np.float32) for name in ("left_edge", "right_edge", "gun_height", "prone_gun_height")),
         *((name, np.int32) for name in ("grid_x", "grid_y", "count")),  # the screen's corner, within the first cell

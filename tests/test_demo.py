@@ -1,0 +1,35 @@
+import re
+
+from PIL import Image
+
+from padmimic import evaluate, load_policy
+from padmimic.games import PROFILES
+from padmimic.learner.catalog import shipped_path
+
+
+def test_the_demo_learns_and_leaves_an_animation(start, tmp_path):
+    command = start("demo", "--out", "a [b]", "--minutes", 0.05)
+    said = command.communicate(timeout=400)[0]
+    assert command.returncode == 0, command.said()
+    clears = dict(re.findall(r"(right-and-shoot|before practice|after practice) +(\d+)/100", said))
+    assert int(clears["right-and-shoot"]) < 5
+    assert min(int(clears["before practice"]), int(clears["after practice"])) > 10
+    assert "scripted" in said
+    with Image.open(tmp_path / re.search("Watch it play: (.*)", said)[1]) as animation:
+        assert animation.n_frames > 100
+
+
+def test_the_shipped_policies_are_small_and_say_how_they_were_made():
+    for game in PROFILES.values():
+        assert shipped_path(game).stat().st_size < 6_000_000
+        assert load_policy(shipped_path(game), game).history[-1]["frames"] > 0
+
+
+def test_the_shipped_policy_finishes_its_game(any_rom):
+    assert evaluate(any_rom.path, "shipped", runs=10).clears >= 9
+
+
+def test_drive_with_no_policy_of_ones_own_says_whose_it_uses(fceux, start):
+    command = start("drive", "outpost", "--headless", "--frames", 2500)
+    assert "stage 2" in command.finish()
+    assert "comes with padmimic" in command.said()
