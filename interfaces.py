@@ -56,7 +56,7 @@ class Game(Protocol):
         """The stage from 0. It reaches `stage_count` at the ending, and counts on if the game loops."""
 
     def progress(self, ram: Ram, player: int = 0) -> Floats:
-        """How far through its stage the player is, from 0 to 1."""
+        """How far through its stage the player is, from 0 to 1. It is 1 only once won, and 0 between stages."""
 
     def damage(self, earlier: Ram, ram: Ram) -> Ints:
         """Hit points taken from the targets that bar the way, which is progress where the view stands still."""

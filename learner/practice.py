@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from padmimic.datasets.store import read_recording
+from padmimic.errors import PadmimicError
 from padmimic.games.rom import Rom
 from padmimic.interfaces import RAM_SIZE, Game
 from padmimic.learner.checkpoints import Checkpoints
@@ -79,36 +80,39 @@ def practise(
     task = session.rom.md5, session.stage, session.seed, given, teacher
     given = given or blank_policy(session)
     files = Checkpoints.find(out, session.game, given.kind, *task)
-    taught = given.kind in TAUGHT_KINDS
-    record: dict[str, Any] = {
-        "how": "DAgger" if taught else "PPO",
-        "stage": session.stage,
-        "frames": 0,
-        "seconds": 0.0,
-        "curve": [],
-    }
-    if files.latest.exists():
-        latest = load_policy(files.latest)
-        log.info(f"Carrying on from {latest.history[-1]['frames']:,} frames of unfinished practice.")
-    else:
-        latest = replace(given, history=[*given.history, record])
-        save_policy(latest, files.latest)
+    resuming = files.latest.exists()
+    if not resuming:
+        how = "DAgger" if given.kind in TAUGHT_KINDS else "PPO"
+        record = {"how": how, "stage": session.stage, "frames": 0, "seconds": 0.0, "curve": []}
+        save_policy(replace(given, history=[*given.history, record]), files.latest)
     if not files.best.exists():
         save_policy(given, files.best)
-    random = np.random.default_rng([session.seed, latest.history[-1]["frames"]])
-    learner: Learner
-    if taught:
-        if teacher is None:
-            teacher = _practise_teacher(_shortened(session, TEACHER_SHARE), files, progress)
-            session = _shortened(session, 1 - TEACHER_SHARE)
-        latest.history[-1]["teacher"] = teacher.history
-        learner = Dagger(_always_firing(latest), teacher, random)
-    else:
-        learner = ppo_for(session, latest, progress)
-    outcome = _Loop(session, learner, files, progress).run(given, random)
+    try:
+        outcome = _carry_on(session, given, teacher, files, progress)
+    except PadmimicError:
+        if not resuming and not load_policy(files.latest).history[-1]["frames"]:
+            files.best.unlink()
+            files.latest.unlink()
+        raise
     files.latest.unlink()
     _teacher_path(files).unlink(missing_ok=True)
     return outcome
+
+
+def _carry_on(
+    session: Session, given: LearnedPolicy, teacher: LearnedPolicy | None, files: Checkpoints, progress: Progress
+) -> Practised:
+    latest = load_policy(files.latest)
+    if frames := latest.history[-1]["frames"]:
+        log.info(f"Carrying on from {frames:,} frames of unfinished practice.")
+    random = np.random.default_rng([session.seed, frames])
+    if given.kind not in TAUGHT_KINDS:
+        return _Loop(session, ppo_for(session, latest, progress), files, progress).run(given, random)
+    if teacher is None:
+        teacher = _practise_teacher(_shortened(session, TEACHER_SHARE), files, progress)
+        session = _shortened(session, 1 - TEACHER_SHARE)
+    latest.history[-1]["teacher"] = teacher.history
+    return _Loop(session, Dagger(_always_firing(latest), teacher, random), files, progress).run(given, random)
 
 
 def blank_policy(session: Session) -> LearnedPolicy:

@@ -126,3 +126,15 @@ def test_a_hack_needs_its_profile_named(outpost, tmp_path):
     with pytest.raises(padmimic.PadmimicError, match="--profile contra"):
         padmimic.evaluate(tmp_path / "hack.nes", "random")
     assert padmimic.evaluate(tmp_path / "hack.nes", "right-and-shoot", runs=1, profile="outpost").mean_deaths == 3
+
+
+def test_progress_and_rewards_start_afresh_in_each_stage(any_rom):
+    game = identify(any_rom.md5)
+    run = max(padmimic.evaluate(any_rom.path, "shipped", runs=2).runs, key=lambda run: run.progress)
+    ram = np.stack(list(replay(Console(any_rom), game, run, Rules())))[run.menu_frames :]
+    for stage in range(game.stage_count):
+        rows = ram[game.stage(ram) == stage]
+        progress = game.progress(rows)
+        assert progress[: np.flatnonzero(game.in_play(rows))[0] + 1].max() < 0.1
+        assert progress.max() == 1
+        assert (game.reward(rows[:-1], rows[1:]) > 4).sum() == 1

@@ -127,6 +127,7 @@ def test_a_cluster_learns_and_survives_the_loss_of_a_worker(tmp_path):
     [
         ({"policy": "random"}, "nothing that can learn"),
         ({"teacher": "shipped"}, "Only a tree or a compact model"),
+        ({"cluster": "no such thing://", "out": "policy"}, "No Dask scheduler"),
         ({"stage": 9}, "no stage 9"),
         ({"recordings": "nowhere"}, "nothing at nowhere"),
     ],

@@ -54,7 +54,8 @@ class Contra(RunAndGun):
     def progress(self, ram: Ram, player: int = 0) -> Floats:
         share = np.clip(self.position(ram, player) / LENGTHS[ram[:, at.STAGE] & 7], 0, BEFORE_THE_BOSS_FALLS)
         # The last stage's numbers linger while the next one loads.
-        return (np.where(ram[:, at.BOSS_DEAD], 1, share) * (ram[:, at.PHASE] >= at.PLAYING)).astype(np.float32)
+        on_stage = (ram[:, at.PHASE] >= at.PLAYING) & (ram[:, at.PHASE] != at.STAGE_OVER)
+        return (np.where(ram[:, at.BOSS_DEAD], 1, share) * on_stage).astype(np.float32)
 
     def damage(self, earlier: Ram, ram: Ram) -> Ints:
         types, stage = _slots(earlier, at.ENEMY_TYPE), ram[:, at.STAGE, None] & 7
