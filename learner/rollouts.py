@@ -81,7 +81,7 @@ class Rollout:
     values: Floats  # with one more step, to carry on from
     games: Games
     found: States
-    entries: np.ndarray  # by cell
+    passes: np.ndarray  # by cell
     failures: np.ndarray
 
 
@@ -98,7 +98,7 @@ def collect(job: Job) -> Rollout:
     found = found[safe & job.player.game.in_play(found["ram"])]
     values = np.concatenate([values, table.look(job.player, table.games.memory)[2][None]])
     played = features, memory, chances, choices, rewards, ended, alive, values
-    return Rollout(*played, table.games, found, table.entries, table.failures)
+    return Rollout(*played, table.games, found, table.passes, table.failures)
 
 
 class _Table:
@@ -110,7 +110,7 @@ class _Table:
         self.games = copy.deepcopy(job.games)
         self._console = Console(job.rom, threads=1)
         self._console.states = self.games.states
-        self.entries, self.failures = np.zeros((2, self._game.stage_count * CELLS_PER_STAGE))
+        self.passes, self.failures = np.zeros((2, self._game.stage_count * CELLS_PER_STAGE))
         self._lasting_rolls = self.random.random((WHIM_DECISIONS, len(self.games.age)), np.float32)
 
     def restart(self, which: Flags) -> None:
@@ -142,12 +142,9 @@ class _Table:
         after = self._console.read()
         alive, dying, progress = ~game.dying(ram), game.dying(after), game.progress(after)
         over = (progress >= 1) | ~game.started(after) | self._console.jammed() | (game.stage(after) != game.stage(ram))
-        np.add.at(
-            self.entries,
-            cells_of(game, after),
-            np.floor(progress * CELLS_PER_STAGE) > np.floor(games.furthest * CELLS_PER_STAGE),
-        )
-        np.add.at(self.failures, cells_of(game, ram), (dying & alive) + STALL_FAILURE * stuck)
+        cells, reached = cells_of(game, ram), np.floor(games.furthest * CELLS_PER_STAGE)
+        np.add.at(self.passes, cells, (reached >= 0) & (np.floor(progress * CELLS_PER_STAGE) > reached))
+        np.add.at(self.failures, cells, (dying & alive) + STALL_FAILURE * stuck)
         gained = (progress > games.furthest) | (game.damage(ram, after) > 0)
         games.frames_without_headway = np.where(gained, 0, games.frames_without_headway + DECISION_FRAMES)
         games.furthest = np.maximum(games.furthest, progress)

@@ -20,7 +20,8 @@ SHOWN_PER_CELL = 200
 SHOWN_SHARE = 0.3
 ROW_SPACING = 23
 SAFE_FRAMES = 90  # a state closer than this to a death may be past saving
-BASE_WEIGHT = 0.03
+BASE_WEIGHT = 0.015
+MOST_TROUBLE = 2
 MEMORY = 0.97  # of the counts, from one report to the next
 
 
@@ -37,7 +38,7 @@ class Starts:
         self._openings = {number - 1: start_in_play(rom, game, seeds, Rules(number)) for number in stages}
         self._found: dict[int, deque[States]] = defaultdict(lambda: deque(maxlen=FOUND_PER_CELL))
         self._shown: dict[int, list[Ram]] = defaultdict(list)
-        self._entries, self._failures = np.zeros((2, game.stage_count * CELLS_PER_STAGE))
+        self._passes, self._failures = np.zeros((2, game.stage_count * CELLS_PER_STAGE))
         for opening in self._openings.values():
             self._shown[int(cells_of(game, opening["ram"])[0])].append(opening["ram"][0])
 
@@ -57,15 +58,16 @@ class Starts:
         for index, cell in enumerate(cells_of(self._game, states["ram"])):
             self._found[cell].append(states[index : index + 1].copy())
 
-    def note(self, entries: np.ndarray, failures: np.ndarray) -> None:
-        self._entries = MEMORY * self._entries + entries
+    def note(self, passes: np.ndarray, failures: np.ndarray) -> None:
+        self._passes = MEMORY * self._passes + passes
         self._failures = MEMORY * self._failures + failures
 
     def draw(self, count: int) -> States:
         cells = np.array(sorted({*self._found, *self._shown}))
-        trouble = np.minimum((self._failures + 0.2) / (self._entries + 1), 1)[cells]
+        # Failures for each pass is what a cell costs a whole run, however long it takes to get through.
+        trouble = np.minimum((self._failures + 0.2) / (self._passes + 1), MOST_TROUBLE)[cells]
         next_trouble = np.append(trouble[1:] * (np.diff(cells // CELLS_PER_STAGE) == 0), 0)
-        weights = BASE_WEIGHT + trouble + next_trouble
+        weights = BASE_WEIGHT + trouble + next_trouble / 2
         states = np.concatenate(
             [self._one(cell) for cell in self._random.choice(cells, count, p=weights / weights.sum())]
         )

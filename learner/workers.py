@@ -47,7 +47,7 @@ class Collector:
         self._games = [rollout.games for rollout in rollouts]
         for rollout in rollouts:
             self._starts.add_found(rollout.found)
-        self._starts.note(np.sum([r.entries for r in rollouts], axis=0), np.sum([r.failures for r in rollouts], axis=0))
+        self._starts.note(np.sum([r.passes for r in rollouts], axis=0), np.sum([r.failures for r in rollouts], axis=0))
         self.frames += self._jobs * self._per_job * STEPS * DECISION_FRAMES
         return rollouts
 

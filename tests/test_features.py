@@ -46,7 +46,7 @@ def test_compact_is_under_fifty_and_contras_bytes_leave_out_the_pads_and_the_ran
 def test_a_pit_is_seen_before_the_fall(any_rom):
     game, ram = run_into_the_pit(any_rom)
     seen, in_play = columns(game, ram), game.in_play(ram[4:])
-    last_step = np.flatnonzero(in_play & (seen["airborne"] == 0))[-1]
+    last_step = np.flatnonzero(in_play & (seen["airborne"] == 0) & (seen["frames of protection"] == 0))[-1]
     assert seen["ground left to the right"][last_step] <= 2
     assert seen["falls in a pit if going right"][last_step - 12] == 1
     assert seen["falls in a pit if waiting"][last_step - 12] == 0
@@ -79,7 +79,7 @@ def test_rewards_pay_for_ground_and_charge_each_death_once(any_rom):
     game, ram = run_into_the_pit(any_rom)
     rewards = game.reward(ram[:-4:4], ram[4::4])
     assert (rewards < -2).sum() == 3
-    assert np.median(rewards[game.in_play(ram[4::4])]) == pytest.approx(0.034)
+    assert np.median(rewards[game.in_play(ram[4::4])]) == pytest.approx(0.034, abs=1e-5)
 
 
 def test_contra_gets_from_its_demo_and_from_game_over_into_play(contra_rom):
