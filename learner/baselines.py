@@ -6,6 +6,12 @@ from padmimic.interfaces import RIGHT, B, Buttons, Ints, Policy, Ram
 from padmimic.learner.dice import Dice
 from padmimic.learner.intents import INTENTS, press
 
+PLANNED_DECISIONS = 4  # they never look at RAM, so the emulator need not stop for each
+
+
+def _plan(intents: Buttons) -> Buttons:
+    return press(intents.ravel(), np.zeros(intents.size, bool)).reshape(len(intents), -1)
+
 
 class RandomPolicy:
     """A direction, jump and fire by chance at each decision."""
@@ -14,13 +20,13 @@ class RandomPolicy:
         self._dice = Dice(seeds)
 
     def act(self, ram: Ram) -> Buttons:
-        choices = (self._dice.roll() * len(INTENTS)).astype(int)
-        return press(np.array(INTENTS, np.uint16)[choices], np.zeros(len(ram), bool))
+        rolls = np.stack([self._dice.roll() for _ in range(PLANNED_DECISIONS)], axis=1)
+        return _plan(np.array(INTENTS, np.uint16)[(rolls * len(INTENTS)).astype(int)])
 
 
 class RightAndShoot:
     def reset(self, seeds: Ints) -> None:
-        self._plan = press(np.full(len(seeds), RIGHT | B, np.uint16), np.zeros(len(seeds), bool))
+        self._plan = _plan(np.full((len(seeds), PLANNED_DECISIONS), RIGHT | B, np.uint16))
 
     def act(self, ram: Ram) -> Buttons:
         return self._plan

@@ -110,7 +110,7 @@ class Network(nn.Module):
     def memory_size(self) -> int:
         return {"none": 0, "output": self.logits.out_features, "recurrent": self.shape.hidden[-1]}[self.shape.memory]
 
-    def forward(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def trunk(self, features: Tensor, memory: Tensor) -> Tensor:
         codes = torch.minimum(features[:, self.coded].long().clamp(min=0), self.code_limits) + self.code_starts
         vectors = (
             self.codes.index_select(0, codes.flatten()).view(len(features), codes.shape[1] * CODE_WIDTH) * CODE_GAIN
@@ -122,6 +122,10 @@ class Network(nn.Module):
             units = torch.cat([units, memory], dim=1)
         for layer in self.layers:
             units = nn.functional.dropout(layer(units).relu_(), self.dropout)
+        return units
+
+    def forward(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        units = self.trunk(features, memory)
         if self.shape.memory == "recurrent":
             memory = self.recurrent(units.float(), memory).float()
             units = units + memory

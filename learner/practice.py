@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -184,7 +185,7 @@ class _Loop:
 
     def _improve(self, collector: Collector) -> None:
         record, best = self._record, self._judge(load_policy(self._files.best))
-        judged, judged_at, saved_at, round_seconds = best, time.monotonic(), time.monotonic(), 0.0
+        judged, judged_at, saved_at, round_seconds = best, time.monotonic(), -math.inf, 0.0
         while not record["frames"] or self._share_done(round_seconds) < 1:
             began = time.monotonic()
             self._learner.improve(collector, min(self._share_done(), 1))

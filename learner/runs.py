@@ -13,6 +13,7 @@ from padmimic.learner.headway import Headway
 STALL_FRAMES = 60 * FRAMES_PER_SECOND
 STAGE_FRAMES = 5 * 60 * FRAMES_PER_SECOND
 MENU_FRAMES = 30 * FRAMES_PER_SECOND
+WATCH_FRAMES = 16  # all that ends a run lasts longer, and while the referee looks only one core works
 FIRST_TRAINING_SEED = 1 << 31
 
 
@@ -93,18 +94,22 @@ def play_runs(
     waits = waits_for(seeds)
     runs = [Run(int(seed), int(wait)) for seed, wait in zip(seeds, waits, strict=True)]
     menus = start_games(emulator, game, waits, rules.writes(game))
-    referee = _Referee(game, rules, runs, emulator.read())
+    ram, unwatched = emulator.read(), 0
+    referee = _Referee(game, rules, runs, ram.copy())
     dice, plans = Dice(seeds, Purpose.STICKY), [np.zeros((len(seeds), 0), np.uint16)]
     policy.reset(seeds)
     held = np.zeros(len(seeds), np.uint16)
     while referee.active.any():
-        plan = _checked_plan(policy.act(referee.headway.ram), len(seeds))
+        plan = _checked_plan(policy.act(ram), len(seeds))
         if rules.sticky:
             plan = stick(plan, held, np.stack([dice.roll() < rules.sticky for _ in plan.T], axis=1))
             held = plan[:, -1]
         plans.append(plan)
         emulator.step(on_first_pad(plan), referee.active)
-        referee.watch(emulator.read(), plan.shape[1], emulator.jammed())
+        ram, unwatched = emulator.read(), unwatched + plan.shape[1]
+        if unwatched >= WATCH_FRAMES:
+            referee.watch(ram.copy(), unwatched, emulator.jammed())
+            unwatched = 0
         if len(plans) % 64 == 0:
             on_step(float(np.where(referee.active, referee.progress(), 1).sum()))
     for run, menu, buttons, frames in zip(runs, menus, np.concatenate(plans, axis=1), referee.frames, strict=True):

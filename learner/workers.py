@@ -65,6 +65,7 @@ def open_workers(cluster: str | None) -> Iterator[tuple[Executor, int]]:
             yield pool, core_count()
         return
     try:
+        import dask.config
         from distributed import Client
     except ImportError as error:
         raise PadmimicError('--cluster needs Dask. In padmimic\'s folder, run: pip install ".[cluster]"') from error
@@ -75,5 +76,6 @@ def open_workers(cluster: str | None) -> Iterator[tuple[Executor, int]]:
         raise PadmimicError(
             f"No Dask scheduler with a worker answers at {cluster}. Start `dask scheduler` and `dask worker` first."
         ) from error
-    with client:
+    # A job is large on purpose: it carries its games, so that no worker holds anything that could be lost.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"}):
         yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -17,7 +17,7 @@ from padmimic.learner.policy import LearnedPolicy
 from padmimic.learner.policy_file import describe_policy
 
 ROUND = 131_072  # frames
-ENOUGH = 14 * ROUND
+ENOUGH = 11 * ROUND
 
 
 def stage_one(policy):
