@@ -11,6 +11,7 @@ from padmimic.bridge.fceux import Fceux, find_fceux
 from padmimic.bridge.record import record
 from padmimic.console.console import Console
 from padmimic.console.picture import draw_colour_indices
+from padmimic.console.video import VBLANK_START
 from padmimic.datasets.episode import Episode
 from padmimic.datasets.fm2 import Movie, read_fm2
 from padmimic.datasets.store import read_recording
@@ -62,6 +63,7 @@ def follow(rom: Rom, game: Game, episode: Episode, every: int) -> tuple[dict[str
             others = Console(rom)
             others.states = before.repeat(256)
             others.states["ram"][:, contra.RANDOM] = np.arange(256)
+            others.states["clock"] = VBLANK_START  # so that the idle loop leaves each value as it is
             others.step(pads.repeat(256, axis=0))
             outcomes["random"][frame] = (others.read() == after)[:, compared].all(axis=1).any()
         if (frame + 1) % every == 0:

@@ -100,7 +100,7 @@ def time_practice(rom: str) -> None:
     for name in dict.fromkeys((rom, "outpost")):
         (ours, updates, traffic), peer = apart(our_loop, name), apart(peers.ppo_on_our_games_rate, name, ROUNDS)
         print(
-            f"{open_game(name)[1].name}: our loop: {ours:,.0f} frames/s; Stable-Baselines3 on our console: {peer:,.0f}; "
+            f"{open_game(name)[1].name}: our loop: {ours:,.0f}; Stable-Baselines3 on our console: {peer:,.0f}; "
             f"{ours / peer:.1f}x. Updates alone: {updates:,.0f} frames/s. Traffic: {traffic:.0f} bytes a frame."
         )
 
