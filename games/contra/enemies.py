@@ -17,9 +17,11 @@ _TARGETS = (
 )
 IS_TARGET = np.array([np.isin(np.arange(256), types) for types in _TARGETS])
 
+HEADS_STAGE, HEAD = 3, 0x1C
+
 # Some keep their true hit points elsewhere: always, or only while they are shut.
 HIT_POINTS_AT = np.full((8, 256), at.ENEMY_HIT_POINTS)
-HIT_POINTS_AT[1, 0x10], HIT_POINTS_AT[3, 0x1C] = at.ENEMY_VARIABLE_1, at.ENEMY_VARIABLE_4
+HIT_POINTS_AT[1, 0x10], HIT_POINTS_AT[HEADS_STAGE, HEAD] = at.ENEMY_VARIABLE_1, at.ENEMY_VARIABLE_4
 
 # For each class of box: x, y, width and height from the enemy's position. In the order of the scene's poses.
 _BOXES = """

@@ -4,7 +4,7 @@ from typing import Any
 
 from padmimic.compiling import inlined, kernel, routine, signed, whole
 from padmimic.games.contra import addresses as at
-from padmimic.games.contra.enemies import BOXES, HIT_POINTS_AT, IS_TARGET, STRETCHING
+from padmimic.games.contra.enemies import BOXES, HEAD, HEADS_STAGE, HIT_POINTS_AT, IS_TARGET, STRETCHING
 from padmimic.games.run_and_gun.scene import (
     ARENA,
     CORRIDOR,
@@ -59,6 +59,8 @@ def read_scenes(earlier: Ram, ram: Ram, player: int, positions: Ints, scenes: An
             _read_motion(before, now, slot, frames, (x_now - x_before, y_now - y_before), thing)
             if scene.layout == CORRIDOR:
                 _undo_perspective(thing)
+            elif scene.stage == HEADS_STAGE and now[at.ENEMY_TYPE + slot] == HEAD and now[at.ENEMY_ROUTINE + slot] > 1:
+                _put_head_at_home(whole(now[at.ENEMY_VARIABLE_1 + slot]), thing)
 
 
 @inlined
@@ -70,6 +72,13 @@ def _undo_perspective(thing: Thing) -> None:
         thing.x, thing.vx, thing.dangerous = 128 + (thing.x - 128) / FAR_WALL_SCALE, thing.vx / FAR_WALL_SCALE, False
         thing.boxes[SHOT, 0] /= FAR_WALL_SCALE
         thing.boxes[SHOT, 2] /= FAR_WALL_SCALE
+
+
+@inlined
+def _put_head_at_home(home: int, thing: Thing) -> None:
+    """A head's halves swing apart, and it can be hurt only where they meet."""
+    thing.variant, thing.x, thing.shootable = abs(thing.x - home) // 4, home, thing.hit_points > 0
+    thing.attack_timer, thing.vx = 48 + 32 * thing.vx, 0
 
 
 @inlined
