@@ -91,8 +91,7 @@ def train(
     game = examples.game
     log.info(f"Training on {len(paths)} recording{'s' * (len(paths) != 1)} of {game.name}.")
     path = new_policy_path(_path(out), game, model)
-    rom = rom or (game.name if game.name in BUILT_IN else None)
-    image = open_game(rom, game.name)[0] if rom else settings.known_rom(examples.rom_md5)
+    image = _rom_to_judge_on(rom, game, examples.rom_md5)
     policy = cloning.clone(examples, cloning.Cloning(model, seed, hard_threshold, hard_repeats), image, progress)
     save_policy(policy, path)
     played, rules = {}, cloning.rules_for(examples)
@@ -206,6 +205,16 @@ def make_env(
 
     games = GamesEnv(*open_game(game, profile), num_envs or 1, observation, Rules(stage, lives), render_mode)
     return games if num_envs else GameEnv(games)
+
+
+def _rom_to_judge_on(named: str | Path | None, game: Game, rom_md5: str) -> Rom | None:
+    if named or game.name in BUILT_IN:
+        return open_game(named or game.name, game.name)[0]
+    rom = settings.known_rom(rom_md5)
+    try:
+        return rom if rom and _console(rom) else None
+    except PadmimicError:  # the built-in console lacks its mapper, which is no reason not to train
+        return None
 
 
 def _console(rom: Any, threads: int | None = None) -> Emulator:
