@@ -26,12 +26,13 @@ class Holding:
 
 
 def results(**options):
-    return padmimic.evaluate("outpost", ScriptedPlayer(), stage=1, sticky=0.25, **options).as_json()["results"]
+    runs = padmimic.evaluate("outpost", ScriptedPlayer(), stage=1, sticky=0.25, **options).runs
+    return [(run.seed, run.ending, run.buttons.tobytes()) for run in runs]
 
 
 def test_a_seed_gives_the_same_run_on_any_threads_and_in_any_batch():
     together = results(runs=8, threads=1)
-    assert len({run["frames"] for run in together}) > 4
+    assert len({buttons for *_, buttons in together}) == 8
     assert results(runs=8, threads=3) == together
     assert results(runs=2, seed=5) == together[5:7]
 

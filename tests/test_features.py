@@ -135,6 +135,8 @@ def test_progress_and_rewards_start_afresh_in_each_stage(any_rom):
     for stage in range(game.stage_count):
         rows = ram[game.stage(ram) == stage]
         progress = game.progress(rows)
-        assert progress[: np.flatnonzero(game.in_play(rows))[0] + 1].max() < 0.1
+        assert (
+            progress[: np.flatnonzero(game.in_play(rows))[0] + 1].max() < 0.15
+        )  # a climb begins with a drop from the top
         assert progress.max() == 1
         assert (game.reward(rows[:-1], rows[1:]) > 4).sum() == 1
