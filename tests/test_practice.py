@@ -89,7 +89,8 @@ def test_the_same_command_carries_on(ending, start, until, tmp_path):
     def frames_saved():
         return sum(describe_policy(path)["history"][-1]["frames"] for path in tmp_path.glob("policies/.*.unfinished"))
 
-    first = start("practice", "outpost", "--stage", 1)
+    command = "practice", "outpost", "--policy", "shipped", "--stage", 1
+    first = start(*command)
     until(frames_saved)
     first.send_signal(ending)
     first.finish()
@@ -97,7 +98,7 @@ def test_the_same_command_carries_on(ending, start, until, tmp_path):
     assert padmimic.load_policy(path).kind == "ffnn"
 
     saved = frames_saved()
-    second = start("practice", "outpost", "--stage", 1, "--frames", saved + 1, "--json")
+    second = start(*command, "--frames", saved + 1, "--json")
     assert json.loads(second.finish())["frames"] == saved + ROUND
     assert f"Carrying on from {saved:,} frames" in second.said()
     assert list(tmp_path.glob("policies/*")) == [path]
