@@ -84,7 +84,7 @@ def practise(
     resuming = files.latest.exists()
     if not resuming:
         how = "DAgger" if given.kind in TAUGHT_KINDS else "PPO"
-        record = {"how": how, "stage": session.stage, "frames": 0, "seconds": 0.0, "curve": []}
+        record: dict[str, Any] = {"how": how, "stage": session.stage, "frames": 0, "seconds": 0.0, "curve": []}
         save_policy(replace(given, history=[*given.history, record]), files.latest)
     if not files.best.exists():
         save_policy(given, files.best)
